@@ -1,0 +1,1 @@
+//! A small web shop to record, replay and break.

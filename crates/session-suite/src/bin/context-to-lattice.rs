@@ -1,0 +1,1 @@
+session_suite::program!(context_to_lattice::Cli);

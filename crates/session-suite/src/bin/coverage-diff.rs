@@ -1,0 +1,1 @@
+session_suite::program!(coverage_diff::Cli);

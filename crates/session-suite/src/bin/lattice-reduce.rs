@@ -1,0 +1,1 @@
+session_suite::program!(lattice_reduce::Cli);

@@ -1,0 +1,1 @@
+session_suite::program!(log_to_sessions::Cli);

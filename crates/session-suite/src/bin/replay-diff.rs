@@ -1,0 +1,1 @@
+session_suite::program!(replay_diff::Cli);

@@ -1,0 +1,1 @@
+session_suite::program!(sessions_to_context::Cli);

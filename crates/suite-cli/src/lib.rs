@@ -1,0 +1,45 @@
+//! What every tool shares: the common flags, the console and one exit path.
+//!
+//! ```no_run
+//! use suite_cli::{Console, Outcome, Tool};
+//!
+//! /// Count records.
+//! #[derive(clap::Parser)]
+//! #[command(name = "count")]
+//! struct Count {}
+//!
+//! impl Tool for Count {
+//!     fn run(self, console: &mut Console) -> anyhow::Result<Outcome> {
+//!         let mut records = 0;
+//!         console.records(None)?.for_each(|_| Ok(records += 1))?;
+//!         console.summary(suite_cli::counted(records, "record"))?;
+//!         Ok(Outcome::Done)
+//!     }
+//! }
+//!
+//! fn main() -> std::process::ExitCode {
+//!     suite_cli::main::<Count>()
+//! }
+//! ```
+
+mod console;
+mod exit;
+mod wording;
+
+pub use console::{Console, Output};
+pub use exit::{command, main};
+pub use wording::{counted, grouped, printable};
+
+/// A command line that can run. Common flags such as `--quiet` are added to it.
+pub trait Tool: clap::Parser {
+    fn run(self, console: &mut Console) -> anyhow::Result<Outcome>;
+}
+
+/// How a tool that did its work ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// Exit status 0.
+    Done,
+    /// Exit status 1.
+    Differences,
+}

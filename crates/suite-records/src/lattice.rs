@@ -1,0 +1,31 @@
+use serde::{Deserialize, Serialize};
+
+use crate::Text;
+
+/// One line of the relation table. It follows its session in the stream.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename = "row")]
+pub struct Row<'a> {
+    #[serde(borrow)]
+    pub session: Text<'a>,
+    #[serde(borrow)]
+    pub attrs: Vec<Text<'a>>,
+}
+
+/// One node of a lattice. The short form has neither `level` nor `lower`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename = "concept")]
+pub struct Concept<'a> {
+    pub id: u64,
+    /// The length of the longest path from the bottom.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub level: Option<u32>,
+    /// The concepts directly below.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lower: Option<Vec<u64>>,
+    /// The sessions that label this concept in the sparse representation.
+    #[serde(borrow, default)]
+    pub sessions: Vec<Text<'a>>,
+    #[serde(borrow, default)]
+    pub intent: Vec<Text<'a>>,
+}

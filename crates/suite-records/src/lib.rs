@@ -1,0 +1,47 @@
+//! The records that session-suite's tools exchange, one JSON object a line.
+//!
+//! ```
+//! use suite_records::{Kind, Reader, Row, Writer};
+//!
+//! let input = r#"{"type":"row","session":"a","attrs":["GET /"]}"#;
+//! let mut out = Writer::new(Vec::new(), "memory");
+//! Reader::new(input.as_bytes(), "example").for_each(|line| {
+//!     if line.kind == Kind::Row {
+//!         let row: Row = line.parse()?;
+//!         out.record(&row)?;
+//!     }
+//!     Ok(())
+//! })?;
+//! assert_eq!(out.into_inner()?, format!("{input}\n").as_bytes());
+//! # anyhow::Ok(())
+//! ```
+
+mod block;
+mod body;
+mod exchange;
+mod frame;
+mod lattice;
+mod lines;
+mod parallel;
+mod reader;
+mod session;
+mod text;
+mod writer;
+
+pub use block::{Block, Kind, Line};
+pub use body::Body;
+pub use exchange::{Departure, Exchange, Rebound, Response};
+pub use frame::{Close, Failure, Open, UpstreamFailure};
+pub use lattice::{Concept, Row};
+pub use lines::{LineChunks, LineTooLong, decode_text};
+pub use parallel::map_in_order;
+pub use reader::Reader;
+pub use session::{Headers, Request, Session, SessionHead, header, rank};
+pub use text::Text;
+pub use writer::{Writer, append_record};
+
+/// The longest record that a tool reads or writes, in bytes.
+pub const MAX_RECORD_BYTES: usize = 128 << 20;
+
+/// The version of the record formats, named in every [`Open`] record.
+pub const FORMAT_VERSION: u32 = 1;
