@@ -29,3 +29,12 @@ pub struct Concept<'a> {
     #[serde(borrow, default)]
     pub intent: Vec<Text<'a>>,
 }
+
+/// Tells `GET /a` from a richer attribute such as `seq2: GET /a > GET /b`, which starts with its kind.
+pub fn is_base_attribute(attribute: &str) -> bool {
+    let first_word = attribute.split(' ').next().unwrap_or_default();
+    !matches!(
+        first_word,
+        "name:" | "name-value:" | "seq2:" | "seq2-name:" | "status:" | "line:"
+    )
+}

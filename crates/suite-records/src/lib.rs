@@ -32,7 +32,7 @@ pub use block::{Block, Kind, Line};
 pub use body::Body;
 pub use exchange::{Departure, Exchange, Rebound, Response};
 pub use frame::{Close, Failure, Open, UpstreamFailure};
-pub use lattice::{Concept, Row};
+pub use lattice::{Concept, Row, is_base_attribute};
 pub use lines::{LineChunks, LineTooLong, decode_text};
 pub use parallel::map_in_order;
 pub use reader::Reader;

@@ -1,5 +1,7 @@
 //! The installed programs, run as users run them. Modules need the features of their tools.
 
+// Which of its helpers are used depends on the features.
+#[cfg_attr(not(feature = "default"), allow(dead_code))]
 mod shell;
 
 #[cfg(feature = "default")]
