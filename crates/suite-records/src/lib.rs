@@ -18,7 +18,9 @@
 
 mod block;
 mod body;
+mod coverage;
 mod exchange;
+mod finding;
 mod frame;
 mod lattice;
 mod lines;
@@ -30,7 +32,9 @@ mod writer;
 
 pub use block::{Block, Kind, Line};
 pub use body::Body;
+pub use coverage::{CoverageCounts, CoverageSummary, FileCoverage, LineRange};
 pub use exchange::{Departure, Exchange, Rebound, Response};
+pub use finding::{Comparison, Excerpt, Finding, Sighting};
 pub use frame::{Close, Failure, Open, UpstreamFailure};
 pub use lattice::{Concept, Row, is_base_attribute};
 pub use lines::{LineChunks, LineTooLong, decode_text};
