@@ -1,14 +1,33 @@
-//! Give each session its attributes: the relation table.
+//! Gives each session its attributes: the paper's relation table.
+//!
+//! ```
+//! use sessions_to_context::Rules;
+//! use suite_records::Reader;
+//!
+//! let session = r#"{"type":"session","id":"a","requests":[
+//!     {"method":"GET","target":"/book/42?action=rate&stars=5"},
+//!     {"method":"GET","target":"/logo.png"}]}"#.replace('\n', "");
+//! Reader::new(session.as_bytes(), "example").for_each(|line| {
+//!     assert_eq!(Rules::default().attributes_of(&line)?, ["GET /book/{id}?action=rate"]);
+//!     Ok(())
+//! })?;
+//! # anyhow::Ok(())
+//! ```
 
-use suite_cli::{Console, Outcome, Tool};
+mod attributes;
+mod cli;
+mod crawlers;
+mod dispatch;
+mod learn;
+mod parameters;
+mod path;
+mod routes;
+mod rows;
+mod secrets;
+mod tally;
+mod view;
 
-/// Give each session its attributes: the relation table.
-#[derive(clap::Parser)]
-#[command(name = "sessions-to-context")]
-pub struct Cli {}
+pub use attributes::Rules;
+pub use cli::Cli;
 
-impl Tool for Cli {
-    fn run(self, _console: &mut Console) -> anyhow::Result<Outcome> {
-        anyhow::bail!("this tool is not implemented yet")
-    }
-}
+const NAME: &str = "sessions-to-context";

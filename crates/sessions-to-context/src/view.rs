@@ -1,0 +1,52 @@
+//! The parts of a session that attributes come from, borrowed from its line.
+
+use serde::Deserialize;
+use suite_records::{Body, Text};
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct SessionView<'a> {
+    #[serde(borrow)]
+    pub id: Text<'a>,
+    #[serde(borrow, default)]
+    pub host: Option<Text<'a>>,
+    #[serde(borrow, default)]
+    agent: Option<Text<'a>>,
+    #[serde(borrow)]
+    pub requests: Vec<RequestView<'a>>,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct RequestView<'a> {
+    #[serde(borrow)]
+    pub method: Text<'a>,
+    #[serde(borrow)]
+    pub target: Text<'a>,
+    #[serde(default)]
+    pub status: Option<u16>,
+    #[serde(borrow, default)]
+    pub headers: Vec<(Text<'a>, Text<'a>)>,
+    #[serde(default)]
+    pub body: Option<Body>,
+}
+
+impl SessionView<'_> {
+    pub fn is_crawler(&self) -> bool {
+        self.agent
+            .as_deref()
+            .is_some_and(crate::crawlers::is_crawler)
+    }
+}
+
+impl RequestView<'_> {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        let found = self
+            .headers
+            .iter()
+            .find(|(known, _)| known.eq_ignore_ascii_case(name));
+        found.map(|(_, value)| &**value)
+    }
+
+    pub fn only_reads(&self) -> bool {
+        matches!(&*self.method, "GET" | "HEAD" | "OPTIONS")
+    }
+}
