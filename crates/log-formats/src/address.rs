@@ -1,0 +1,126 @@
+//! Client addresses and host names, in the many ways that servers write them.
+
+use crate::scan::{self, equal, position, unquoted, within};
+
+/// The client that a list of addresses names, if any.
+///
+/// That is its leftmost address. Private ones yield to a public one: they come from a proxy in the
+/// visitor's own network, and many networks use the same.
+#[inline]
+pub(crate) fn client(list: &[u8]) -> Option<&[u8]> {
+    if !list.is_empty() && only_digits_and_dots(list) {
+        return Some(list);
+    }
+    let separates = |byte: &u8| matches!(byte, b',' | b' ' | b'\t' | b'+' | b';' | b'"' | b'\\');
+    let mut addresses = list.split(separates).filter_map(element);
+    let leftmost = addresses.next()?;
+    if !is_private(leftmost) {
+        return Some(leftmost);
+    }
+    let public = addresses.find(|address| is_ip(address) && !is_private(address));
+    public.or(Some(leftmost))
+}
+
+/// One element of `X-Forwarded-For` or `Forwarded`, unless it is a placeholder.
+fn element(text: &[u8]) -> Option<&[u8]> {
+    let text = text.strip_prefix(b"%20").unwrap_or(text);
+    let text = match scan::split_once(text, b'=') {
+        Some((name, value)) => name.eq_ignore_ascii_case(b"for").then_some(value)?,
+        None => text,
+    };
+    Some(bare(text)).filter(|address| !is_placeholder(address))
+}
+
+/// What servers write where they have no value, or withhold it.
+#[inline]
+pub(crate) fn is_placeholder(text: &[u8]) -> bool {
+    const WORDS: [&[u8]; 6] = [
+        b"REDACTED",
+        b"[REDACTED]",
+        b"[FILTERED]",
+        b"unknown",
+        b"null",
+        b"(null)",
+    ];
+    text.len() <= 10
+        && (matches!(text, b"" | b"-") || WORDS.iter().any(|word| text.eq_ignore_ascii_case(word)))
+}
+
+/// Without brackets, port, zone, or the IPv6 dress of an IPv4 address.
+pub(crate) fn bare(text: &[u8]) -> &[u8] {
+    let text = match text {
+        [b'(', inner @ ..] | [b'/', inner @ ..] => inner,
+        _ => text,
+    };
+    let text = without_port(text.strip_suffix(b")").unwrap_or(text));
+    let text = text.strip_prefix(b"[").unwrap_or(text);
+    let text = &text[..scan::find_either(text, b'%', b']').unwrap_or(text.len())];
+    match text.split_at_checked(7) {
+        Some((start, rest)) if start.eq_ignore_ascii_case(b"::ffff:") && rest.contains(&b'.') => {
+            before_last_colon(rest)
+        }
+        _ => text,
+    }
+}
+
+/// A host or address without its `:port`. An IPv6 address can only have one after brackets.
+#[inline]
+pub(crate) fn without_port(text: &[u8]) -> &[u8] {
+    if text.starts_with(b"[") {
+        return scan::find(text, b']').map_or(text, |end| &text[..=end]);
+    }
+    match scan::split_once(text, b':') {
+        Some((host, port)) if scan::number(port).is_some() => host,
+        _ => text,
+    }
+}
+
+/// For formats that always add a port, even to an IPv6 address without brackets.
+#[inline]
+pub(crate) fn before_last_colon(text: &[u8]) -> &[u8] {
+    let colon = text.iter().rposition(|byte| *byte == b':');
+    &text[..colon.unwrap_or(text.len())]
+}
+
+#[inline]
+fn only_digits_and_dots(text: &[u8]) -> bool {
+    position(text, |block| {
+        !(within(block, b'0', b'9') | equal(block, b'.'))
+    })
+    .is_none()
+}
+
+/// Whether a bare address has the shape of IPv4 or IPv6.
+pub(crate) fn is_ip(text: &[u8]) -> bool {
+    let count = |wanted: u8| text.iter().filter(|byte| **byte == wanted).count();
+    if only_digits_and_dots(text) {
+        return count(b'.') == 3;
+    }
+    let fits = |byte: &u8| byte.is_ascii_hexdigit() || matches!(byte, b':' | b'.');
+    text.iter().all(fits) && (count(b':') == 7 || text.windows(2).any(|pair| pair == b"::"))
+}
+
+fn is_private(address: &[u8]) -> bool {
+    let (first, rest) = scan::digits(address);
+    let Some(rest) = rest.strip_prefix(b".") else {
+        let local = matches!(address, [b'f', b'c' | b'd', _, _, b':', ..]);
+        return local || address == b"::1" || address.starts_with(b"fe80:");
+    };
+    matches!(
+        (scan::number(first), scan::number(scan::digits(rest).0)),
+        (Some(10 | 127), _)
+            | (Some(172), Some(16..=31))
+            | (Some(192), Some(168))
+            | (Some(169), Some(254))
+    )
+}
+
+/// Whether a field of unknown meaning is a domain name, perhaps with a port.
+pub(crate) fn is_domain(text: &[u8]) -> bool {
+    let name = without_port(unquoted(text));
+    let fits = |byte: &u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'.');
+    let ending = name.rsplit(|byte| *byte == b'.').next().unwrap_or_default();
+    let has_ending =
+        (2..name.len()).contains(&ending.len()) && ending.iter().all(u8::is_ascii_lowercase);
+    name == b"localhost" || has_ending && name.iter().all(fits)
+}
