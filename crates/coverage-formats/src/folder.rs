@@ -12,8 +12,8 @@ use crate::report::{FORMATS, open, read_if_report};
 
 /// The files under a folder, by the session that their names give.
 ///
-/// A session's reports are `ID.OCCURRENCE.EXTENSION`, or all that lie in a folder
-/// `ID.OCCURRENCE`. `ID-OCCURRENCE` is read too, and a bare `ID` is occurrence 0.
+/// A session's reports are `ID-OCCURRENCE.EXTENSION`, or all that lie in a folder
+/// `ID-OCCURRENCE`. `ID.OCCURRENCE` is read too, and a bare `ID` is occurrence 0.
 pub struct ReportFolder {
     folder: PathBuf,
     by_stem: BTreeMap<String, Vec<PathBuf>>,
@@ -84,7 +84,7 @@ impl ReportFolder {
         merge(sessions.iter(), |(id, occurrence)| {
             let coverage = self.session(id, *occurrence)?.with_context(|| {
                 format!(
-                    "{} holds no report for session {id}: expected a name such as {id}.{occurrence}.lcov",
+                    "{} holds no report for session {id}: expected a name such as {id}-{occurrence}.lcov",
                     self.folder.display()
                 )
             })?;
@@ -93,7 +93,7 @@ impl ReportFolder {
     }
 
     fn files_of(&self, id: &str, occurrence: u32) -> &[PathBuf] {
-        let stems = [format!("{id}.{occurrence}"), format!("{id}-{occurrence}")];
+        let stems = [format!("{id}-{occurrence}"), format!("{id}.{occurrence}")];
         let bare = (occurrence == 0).then_some(id);
         let mut stems = stems.iter().map(String::as_str).chain(bare);
         stems

@@ -51,7 +51,7 @@ pub(crate) fn parse(text: &str) -> Result<Option<Coverage>> {
                 .iter()
                 .take(reader.buffer_position() as usize);
             let line = read.filter(|byte| **byte == b'\n').count() + 1;
-            bail!("line {line}: {error}")
+            bail!("line {line}: {error:#}")
         }
     }
 }

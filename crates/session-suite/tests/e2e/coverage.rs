@@ -40,9 +40,9 @@ fn a_folder_is_narrowed_to_a_suite() {
     let shell = Shell::new();
     let session = |id: &str| format!("{{\"type\":\"session\",\"id\":\"{id}\",\"requests\":[]}}\n");
     shell
-        .write("runs/aa.0.lcov", lcov("f", &[1]))
-        .write("runs/aa.1.lcov", lcov("f", &[1, 2]))
-        .write("runs/bb.0.lcov", lcov("f", &[5, 6]))
+        .write("runs/aa-0.lcov", lcov("f", &[1]))
+        .write("runs/aa-1.lcov", lcov("f", &[1, 2]))
+        .write("runs/bb-0.lcov", lcov("f", &[5, 6]))
         .write("one", session("aa"))
         .write("twins", session("aa").repeat(2))
         .write("stranger", session("cc"));
@@ -55,7 +55,7 @@ fn a_folder_is_narrowed_to_a_suite() {
         "no report for session cc",
     );
     shell.fails(
-        "coverage-diff runs/aa.0.lcov runs --a-suite one",
+        "coverage-diff runs/aa-0.lcov runs --a-suite one",
         "is no folder",
     );
 }
