@@ -6,3 +6,6 @@ mod shell;
 
 #[cfg(feature = "default")]
 mod conventions;
+
+#[cfg(feature = "coverage-diff")]
+mod coverage;
