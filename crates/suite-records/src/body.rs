@@ -21,6 +21,10 @@ pub enum Body {
 
 impl Body {
     pub fn from_bytes(bytes: Vec<u8>) -> Self {
+        // JSON spends six bytes on a zero.
+        if memchr::memchr(0, &bytes).is_some() {
+            return Self::Base64(STANDARD.encode(bytes));
+        }
         String::from_utf8(bytes).map_or_else(
             |error| Self::Base64(STANDARD.encode(error.as_bytes())),
             Self::Text,

@@ -18,6 +18,7 @@
 
 mod block;
 mod body;
+mod capture;
 mod coverage;
 mod exchange;
 mod finding;
@@ -32,6 +33,7 @@ mod writer;
 
 pub use block::{Block, Kind, Line};
 pub use body::Body;
+pub use capture::{Capture, Offered};
 pub use coverage::{CoverageCounts, CoverageSummary, FileCoverage, LineRange};
 pub use exchange::{Departure, Exchange, Rebound, Response};
 pub use finding::{Comparison, Excerpt, Finding, Sighting};
@@ -40,7 +42,7 @@ pub use lattice::{Concept, Row, is_base_attribute};
 pub use lines::{LineChunks, LineTooLong, decode_text};
 pub use parallel::map_in_order;
 pub use reader::Reader;
-pub use session::{Headers, Request, Session, SessionHead, header, rank};
+pub use session::{Expected, Headers, LiveValue, Request, Session, SessionHead, header, rank};
 pub use text::Text;
 pub use writer::{Writer, append_record};
 

@@ -49,6 +49,57 @@ pub struct Request {
     /// Absent where the source does not tell, as in a plain access log.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub body: Option<Body>,
+    /// Where the values come from that a replay takes from live responses.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub live: Vec<LiveValue>,
+    /// Absent where the source holds no responses.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expect: Option<Box<Expected>>,
+}
+
+/// The little that is kept of a recorded response, to tell when a replay leaves the recording.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Expected {
+    /// Such as `text/html`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub media: Option<String>,
+    /// The shape of `Location`, with `*` for whatever may vary.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub redirect: Option<String>,
+    /// Whether the page has a password input.
+    #[serde(skip_serializing_if = "is_default")]
+    pub asks_password: bool,
+    /// Whether it is JSON that reports an error.
+    #[serde(skip_serializing_if = "is_default")]
+    pub reports_error: bool,
+}
+
+/// A field whose recorded value an earlier response had offered.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct LiveValue {
+    /// The field's address in the request, such as `form:csrf` or `path:2`.
+    pub field: String,
+    /// The index of the request whose response offered it.
+    pub from: u32,
+    /// Where that response offered it, such as `input:csrf`.
+    pub place: String,
+    /// Which of the place's values it was, from 0.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub position: u32,
+    /// How many other values the place had.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub others: u32,
+    /// A 16-bit hash of what told it from the others: a link's text, a form's fields.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub label: u16,
+    /// An earlier request whose response had all of the place's values but this one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub new_since: Option<u32>,
+}
+
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 /// What a stage that passes a session along needs to know of it.

@@ -1,0 +1,196 @@
+//! Secrets and personal data that show by their shape, wherever they stand.
+
+use std::borrow::Cow;
+use std::net::IpAddr;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::quick::may_hold_a_pattern;
+use crate::values::{is_card_number, is_iban};
+use crate::{Placeholder, Role};
+
+/// From the block that is set aside for examples.
+pub(crate) const MADE_UP_ADDRESS: &str = "192.0.2.1";
+
+/// In North America, `555-01xx` is set aside for fiction.
+const MADE_UP_EXCHANGE: &str = "55501";
+
+/// JSON web tokens, and keys whose issuers give them a prefix.
+const CREDENTIAL: &str = concat!(
+    r"\b(?:eyJ[\w-]{8,}\.[\w-]{2,}\.[\w-]*",
+    r"|(?:[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abpr]-|sk-(?:proj|ant)-|AIza)[\w-]{16,}",
+    r"|(?:AKIA|ASIA)[A-Z0-9]{16}\b)",
+);
+
+static CREDENTIALS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(&format!("(?-u){CREDENTIAL}")).expect("a valid pattern"));
+
+static PATTERNS: LazyLock<Regex> = LazyLock::new(|| {
+    let alternatives = [
+        r"(?<placeholder>\{\{[a-z-]+:[\w.@:~$\[\]-]*\}\})",
+        r"(?<login>://[\w.%+~-]*:[\w.%+~!$&*=-]+@)",
+        &format!("(?<credential>{CREDENTIAL})"),
+        r"(?<email>(?u:[\w.%+-]+@(?:[\w-]+\.)+)[A-Za-z]{2,}\b)",
+        r"(?<card>\b(?:\d{13,16}|\d{4}[ -]\d{4}[ -]\d{4}[ -]\d{4}|\d{4}[ -]\d{6}[ -]\d{4,5})\b)",
+        r"(?<iban>\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b)",
+        r"(?<phone>\B\+[1-9](?:[ .()-]{0,2}\d){8,14}\b|(?:\(\d{3}\) ?|\b\d{3}-)\d{3}-\d{4}\b)",
+    ];
+    Regex::new(&format!("(?-u){}", alternatives.join("|"))).expect("a valid pattern")
+});
+
+/// What is known of the request that a text stands in.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Setting<'a> {
+    pub client: Option<&'a str>,
+    /// It is kept, even if it is an e-mail address.
+    pub account: Option<&'a str>,
+    /// Names a secret that fills the whole text.
+    pub name: &'a str,
+}
+
+/// Free text, such as a user agent, without e-mail addresses, phone, card and bank numbers,
+/// keys of a known shape, and the client's address.
+pub fn redact_text<'a>(text: &'a str, client: Option<&str>) -> Cow<'a, str> {
+    let setting = Setting {
+        client,
+        ..Setting::default()
+    };
+    replace_patterns(text, setting).map_or(text.into(), Cow::Owned)
+}
+
+/// The spans of JSON web tokens and of keys with a known prefix.
+pub fn credentials_in(text: &str) -> impl Iterator<Item = Range<usize>> {
+    CREDENTIALS.find_iter(text).map(|found| found.range())
+}
+
+pub(crate) fn replace_patterns(text: &str, setting: Setting) -> Option<String> {
+    if !may_hold_a_pattern(text.as_bytes()) {
+        return None;
+    }
+    let replaced = PATTERNS.replace_all(text, |found: &Captures| {
+        stand_in(text, found, setting).unwrap_or_else(|| found[0].to_owned())
+    });
+    let without_client = setting
+        .client
+        .and_then(|client| replace_address(&replaced, client));
+    without_client.or_else(|| (replaced != text).then(|| replaced.into_owned()))
+}
+
+fn stand_in(text: &str, found: &Captures, setting: Setting) -> Option<String> {
+    let whole = found.get_match();
+    let value = whole.as_str();
+    let is = |group| found.name(group).is_some();
+    let secret = |kind| {
+        let is_whole_field = value.len() == text.len() && !setting.name.is_empty();
+        Placeholder::new(
+            Role::Secret,
+            if is_whole_field { setting.name } else { kind },
+        )
+        .to_string()
+    };
+    if is("placeholder")
+        || setting
+            .account
+            .is_some_and(|account| account.eq_ignore_ascii_case(value))
+    {
+        None
+    } else if is("login") {
+        Some("://".to_owned())
+    } else if is("credential") {
+        Some(secret("token"))
+    } else if is("email") {
+        (!is_file_name(value)).then(|| made_up_email(value))
+    } else if is("card") {
+        let is_fraction = text[..whole.start()]
+            .strip_suffix('.')
+            .is_some_and(|before| before.ends_with(|c: char| c.is_ascii_digit()));
+        let digits: Vec<u8> = value.bytes().filter(u8::is_ascii_digit).collect();
+        (!is_fraction && is_card_number(&digits)).then(|| secret("card"))
+    } else if is("iban") {
+        is_iban(value).then(|| secret("iban"))
+    } else {
+        made_up_phone(value)
+    }
+}
+
+/// `logo@2x.png` and `lib@1.2.min.js` are no addresses.
+fn is_file_name(text: &str) -> bool {
+    let extensions = [
+        "png", "jpg", "jpeg", "gif", "webp", "avif", "svg", "js", "mjs", "css", "map", "json",
+        "tgz",
+    ];
+    let domain = text.rsplit('@').next().unwrap_or_default();
+    domain.starts_with(|c: char| c.is_ascii_digit())
+        && domain
+            .rsplit('.')
+            .next()
+            .is_some_and(|last| extensions.contains(&last))
+}
+
+/// The address that stands in for a real one. Many real ones share it, so it names nobody.
+pub fn made_up_email(address: &str) -> String {
+    let is_made_up = address
+        .strip_prefix("user-")
+        .and_then(|rest| rest.strip_suffix("@example.com"))
+        .is_some_and(|mark| mark.len() == 6);
+    if is_made_up {
+        return address.to_owned();
+    }
+    format!(
+        "user-{:06x}@example.com",
+        xxh3_64(address.to_lowercase().as_bytes()) >> 40
+    )
+}
+
+/// Replaces the last seven digits. The country and the layout stay, so that forms accept it.
+pub(crate) fn made_up_phone(number: &str) -> Option<String> {
+    let digits: String = number.chars().filter(char::is_ascii_digit).collect();
+    let (kept, own) = digits.split_at(digits.len().checked_sub(7)?);
+    if own.starts_with(MADE_UP_EXCHANGE) {
+        return None;
+    }
+    let made_up = format!(
+        "{kept}{MADE_UP_EXCHANGE}{:02}",
+        xxh3_64(digits.as_bytes()) % 100
+    );
+    let mut made_up = made_up.chars();
+    number
+        .chars()
+        .map(|character| {
+            if character.is_ascii_digit() {
+                made_up.next()
+            } else {
+                Some(character)
+            }
+        })
+        .collect()
+}
+
+/// Whether a text is an address that could be a visitor's, with or without a port.
+pub(crate) fn is_remote_address(text: &str) -> bool {
+    let address = text.parse::<IpAddr>().or_else(|_| {
+        text.parse::<std::net::SocketAddr>()
+            .map(|socket| socket.ip())
+    });
+    address.is_ok_and(|address| !address.is_loopback() && !address.is_unspecified())
+}
+
+fn replace_address(text: &str, client: &str) -> Option<String> {
+    if !text.contains(client) || !is_remote_address(client) {
+        return None;
+    }
+    let mut output = String::new();
+    let mut copied = 0;
+    for (start, _) in text.match_indices(client) {
+        let end = start + client.len();
+        let is_digit = |character: char| character.is_ascii_digit();
+        if !text[..start].ends_with(is_digit) && !text[end..].starts_with(is_digit) {
+            output.extend([&text[copied..start], MADE_UP_ADDRESS]);
+            copied = end;
+        }
+    }
+    (copied > 0).then(|| output + &text[copied..])
+}

@@ -1,0 +1,81 @@
+//! Tests that let most of a log pass untouched. They may say yes in vain, and never no.
+
+use crate::may_name_a_secret;
+
+/// No card, and no phone number that shows by its shape, has fewer.
+const FEWEST_DIGITS: usize = 9;
+/// No shorter segment is hidden for the one before it, as in `/phone/5550100`.
+const SHORTEST_NAMED_SEGMENT: usize = 7;
+
+/// Whether [`crate::redact_text`] could change this text.
+pub(crate) fn may_hold_a_pattern(text: &[u8]) -> bool {
+    let (mut digits, mut dots, mut colons, mut has_at, mut has_mark) = (0, 0, 0, false, false);
+    for &byte in text {
+        digits += usize::from(byte.is_ascii_digit());
+        dots += usize::from(byte == b'.');
+        colons += usize::from(byte == b':');
+        has_at |= byte == b'@';
+        has_mark |= byte.is_ascii_uppercase() | (byte == b'_') | (byte == b'-');
+    }
+    has_at
+        || digits >= FEWEST_DIGITS
+        || (dots >= 3 && digits >= 4)
+        || colons >= 2
+        || (has_mark && text.len() >= 15 && has_known_prefix(text, digits))
+}
+
+/// Keys start with one of a few prefixes, and a bank number with two capitals and a digit.
+fn has_known_prefix(text: &[u8], digits: usize) -> bool {
+    text.windows(3).any(|start| match start {
+        b"eyJ" | b"k_l" | b"k_t" | b"b_p" | b"glp" | b"xox" | b"sk-" | b"AIz" | b"AKI" | b"ASI" => {
+            true
+        }
+        [b'h', _, b'_'] => true,
+        [b'A'..=b'Z', b'A'..=b'Z', b'0'..=b'9'] => digits >= 2,
+        _ => false,
+    })
+}
+
+/// Whether [`crate::redact_target`] could change this target.
+pub(crate) fn may_hold_a_secret(target: &[u8]) -> bool {
+    let mut start = 0;
+    let mut in_query = false;
+    let mut before: &[u8] = &[];
+    for (at, &byte) in target.iter().enumerate() {
+        if !IS_MARK[usize::from(byte)] {
+            continue;
+        }
+        let piece = &target[start..at];
+        let is_suspect = match byte {
+            b'=' => piece == b"u" || may_name_a_secret(piece),
+            // A slash in a query may start a path of its own.
+            b'/' if in_query => true,
+            b'/' | b'?' if !in_query => {
+                is_named_segment(std::mem::replace(&mut before, piece), piece)
+            }
+            b'&' if in_query => false,
+            _ => true,
+        };
+        if is_suspect {
+            return true;
+        }
+        in_query |= byte == b'?';
+        start = at + 1;
+    }
+    (!in_query && is_named_segment(before, &target[start..])) || may_hold_a_pattern(target)
+}
+
+fn is_named_segment(before: &[u8], segment: &[u8]) -> bool {
+    segment.len() >= SHORTEST_NAMED_SEGMENT && may_name_a_secret(before)
+}
+
+const IS_MARK: [bool; 256] = {
+    let marks = b"/?&=;#%{[:<\"'";
+    let mut table = [false; 256];
+    let mut index = 0;
+    while index < marks.len() {
+        table[marks[index] as usize] = true;
+        index += 1;
+    }
+    table
+};

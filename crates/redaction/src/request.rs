@@ -1,0 +1,301 @@
+//! The privacy defaults on one request.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use request_fields::{Field, NewValue, Part, percent_decoded, rewrite_request, visit_request};
+use suite_records::Request;
+
+use crate::headers::{basic_login, hide_cookies};
+use crate::names::account_rank;
+use crate::patterns::{
+    MADE_UP_ADDRESS, Setting, is_remote_address, made_up_phone, replace_patterns,
+};
+use crate::quick::may_hold_a_secret;
+use crate::{
+    Placeholder, Role, Sensitivity, cookies, drop_client_headers, is_placeholder,
+    is_session_cookie, looks_like_token, sensitivity, split_scheme,
+};
+
+/// A shorter value may equal a secret by chance.
+const SHORTEST_REPEATED_SECRET: usize = 6;
+
+/// A shorter secret may stand inside another value by chance.
+const SHORTEST_EMBEDDED_SECRET: usize = 12;
+
+/// A request has few secrets. Past this many, the rest are hidden by name and shape alone.
+const MAX_REPEATED_SECRETS: usize = 64;
+
+/// What a recorder has learnt from earlier traffic. A log's reader has learnt nothing: `()`.
+pub trait Hints {
+    /// Whether a page has shown this field as a password input.
+    fn is_password(&self, _field: &Field) -> bool {
+        false
+    }
+
+    /// The placeholder for a value that was a secret where it was seen before.
+    fn known_secret(&self, _value: &str) -> Option<Placeholder> {
+        None
+    }
+}
+
+impl Hints for () {}
+
+/// A logged target or URL with the privacy defaults applied. `client` is the visitor's address.
+#[inline]
+pub fn redact_target<'a>(target: &'a str, client: Option<&str>) -> Cow<'a, str> {
+    if !may_hold_a_secret(target.as_bytes()) {
+        return target.into();
+    }
+    let mut request = Request {
+        target: target.to_owned(),
+        ..Request::default()
+    };
+    redact_request(&mut request, client, &());
+    if request.target == target {
+        target.into()
+    } else {
+        request.target.into()
+    }
+}
+
+/// Applies the privacy defaults to a request's target, headers and body.
+pub fn redact_request(request: &mut Request, client: Option<&str>, hints: &dyn Hints) {
+    drop_client_headers(&mut request.headers);
+    let mut redactor = Redactor {
+        client,
+        hints,
+        account: None,
+        has_u_field: false,
+        repeated: HashMap::new(),
+    };
+    if redactor.find_account(request) {
+        // Text that was sent as a placeholder must not be filled with a secret at replay.
+        rewrite_request(request, |_, field| {
+            is_placeholder(field.value).then(|| field.value.replace("{{", "{ { ").into())
+        });
+    }
+    redactor.find_secrets(request);
+    rewrite_request(request, |_, field| redactor.stand_in(field));
+}
+
+struct Redactor<'a> {
+    client: Option<&'a str>,
+    hints: &'a dyn Hints,
+    account: Option<String>,
+    /// Beside `u`, a field named `p` is a password.
+    has_u_field: bool,
+    /// The request's secrets, which other fields may repeat under any name.
+    repeated: HashMap<String, Placeholder>,
+}
+
+impl Redactor<'_> {
+    /// Notes the likeliest account, and tells whether any value looks like a placeholder.
+    fn find_account(&mut self, request: &Request) -> bool {
+        let (mut best, mut has_placeholder) = (0, false);
+        visit_request(request, |_, field| {
+            has_placeholder |= is_placeholder(field.value);
+            if matches!(field.part, Part::Path | Part::Header | Part::File)
+                || field.value.len() > 254
+            {
+                return;
+            }
+            self.has_u_field |= field.key == "u";
+            // A submit button is often called `login`, and says so.
+            let is_button = ["login", "log in", "sign in", "submit"]
+                .iter()
+                .any(|label| label.eq_ignore_ascii_case(field.value));
+            if let Some(rank) = account_rank(field.key).filter(|&rank| rank > best && !is_button) {
+                (best, self.account) = (rank, Some(field.value.to_owned()));
+            }
+        });
+        has_placeholder
+    }
+
+    fn find_secrets(&mut self, request: &Request) {
+        let mut has_password = false;
+        visit_request(request, |_, field| {
+            if is_cookie_header(field) {
+                for (name, value) in cookies(field.value) {
+                    let decoded = percent_decoded(value.as_bytes());
+                    if is_session_cookie(name)
+                        || looks_like_token(&decoded)
+                        || crate::is_secret_name(name)
+                    {
+                        self.remember(value, Placeholder::new(Role::Cookie, name));
+                        self.remember(&decoded, Placeholder::new(Role::Cookie, name));
+                    }
+                }
+            } else if let Some(placeholder) = self.by_name(field) {
+                has_password |= placeholder.account.is_some() && field.part != Part::Header;
+                self.remember(split_scheme(field.value).1, placeholder);
+            }
+        });
+        self.account.take_if(|_| !has_password);
+    }
+
+    fn remember(&mut self, value: &str, placeholder: Placeholder) {
+        let is_account = self.account.as_deref() == Some(value);
+        if value.len() < SHORTEST_REPEATED_SECRET
+            || is_account
+            || self.repeated.len() >= MAX_REPEATED_SECRETS
+        {
+            return;
+        }
+        // The jar is the surest source of a value that is also a cookie.
+        if placeholder.role == Role::Cookie || !self.repeated.contains_key(value) {
+            self.repeated.insert(value.to_owned(), placeholder);
+        }
+    }
+
+    fn by_name(&self, field: &Field) -> Option<Placeholder> {
+        let value = split_scheme(field.value).1;
+        if field.part == Part::Header
+            && let Some((account, _)) = basic_login(field.value)
+        {
+            return Some(Placeholder {
+                account: Some(account),
+                ..Placeholder::new(Role::Secret, "password")
+            });
+        }
+        let is_page_number =
+            field.part == Part::Query && value.len() < 4 && value.parse::<u16>().is_ok();
+        let is_password = self.hints.is_password(field)
+            || (self.has_u_field && field.key == "p" && !is_page_number);
+        let has_scheme = field.part == Part::Header && value.len() < field.value.len();
+        let sensitivity = match sensitivity(field.key) {
+            _ if is_password => Sensitivity::Password,
+            _ if has_scheme => Sensitivity::Secret,
+            found => found?,
+        };
+        // `/password/reset` names a page, and an upload called `key` is a file.
+        let needs_chance = matches!(field.part, Part::Path | Part::File)
+            || matches!(
+                sensitivity,
+                Sensitivity::SecretIfRandom | Sensitivity::TokenIfRandom
+            );
+        if (needs_chance && !is_random_enough(field, value))
+            || (field.is_unquoted() && value.parse::<bool>().is_ok())
+        {
+            return None;
+        }
+        let role = match sensitivity {
+            Sensitivity::Phone | Sensitivity::Address => return None,
+            Sensitivity::Token | Sensitivity::TokenIfRandom => Role::Token,
+            _ if field.is_unquoted() => Role::SecretNumber,
+            _ => Role::Secret,
+        };
+        let account = self
+            .account
+            .clone()
+            .filter(|_| sensitivity == Sensitivity::Password);
+        Some(Placeholder {
+            role,
+            name: secret_name(field),
+            account,
+        })
+    }
+
+    fn stand_in(&self, field: &Field) -> Option<NewValue> {
+        if is_cookie_header(field) {
+            return Some(hide_cookies(field.value).into());
+        }
+        let (scheme, value) = split_scheme(field.value);
+        let repeated = self
+            .repeated
+            .get(value)
+            .filter(|known| known.role == Role::Cookie || !is_plain_word(field, value));
+        let hidden = match (self.by_name(field), repeated) {
+            (Some(named), Some(cookie))
+                if cookie.role == Role::Cookie && named.account.is_none() =>
+            {
+                Some(cookie.clone())
+            }
+            (Some(named), _) => Some(named),
+            (None, repeated) => repeated.cloned().or_else(|| self.hints.known_secret(value)),
+        };
+        match hidden {
+            Some(placeholder) => Some(format!("{scheme}{placeholder}").into()),
+            None if self.account.as_deref() == Some(field.value) => None,
+            None => self.by_shape(field).map(NewValue::from),
+        }
+    }
+
+    fn by_shape(&self, field: &Field) -> Option<String> {
+        let made_up = match sensitivity(field.key) {
+            Some(Sensitivity::Phone) if is_dialable(field.value) => made_up_phone(field.value),
+            Some(Sensitivity::Address) if is_remote_address(field.value) => {
+                Some(MADE_UP_ADDRESS.to_owned())
+            }
+            _ => None,
+        };
+        if made_up.is_some() {
+            return made_up;
+        }
+        let embedded = self.replace_embedded(field.value);
+        let name = if field.part == Part::Path {
+            ""
+        } else {
+            field.key
+        };
+        let setting = Setting {
+            client: self.client,
+            account: self.account.as_deref(),
+            name,
+        };
+        replace_patterns(embedded.as_deref().unwrap_or(field.value), setting).or(embedded)
+    }
+
+    fn replace_embedded(&self, text: &str) -> Option<String> {
+        let is_embedded =
+            |secret: &str| secret.len() >= SHORTEST_EMBEDDED_SECRET && text.contains(secret);
+        let mut found: Vec<_> = self
+            .repeated
+            .iter()
+            .filter(|(secret, _)| is_embedded(secret))
+            .collect();
+        found.sort_by_key(|&(secret, _)| (std::cmp::Reverse(secret.len()), secret));
+        let replace =
+            |text: Option<String>, whole: &str, (secret, placeholder): (&String, &Placeholder)| {
+                Some(
+                    text.as_deref()
+                        .unwrap_or(whole)
+                        .replace(secret, &placeholder.to_string()),
+                )
+            };
+        found
+            .into_iter()
+            .fold(None, |changed, secret| replace(changed, text, secret))
+    }
+}
+
+fn is_cookie_header(field: &Field) -> bool {
+    field.part == Part::Header && field.name.eq_ignore_ascii_case("cookie")
+}
+
+/// A password such as `password` or `account` must not take a page's name with it.
+fn is_plain_word(field: &Field, value: &str) -> bool {
+    field.part == Part::Path && value.bytes().all(|byte| byte.is_ascii_lowercase())
+}
+
+/// Under a name such as `key`, a long value that mixes letters and digits is random enough.
+fn is_random_enough(field: &Field, value: &str) -> bool {
+    let is_mixed = value.contains(|c: char| c.is_ascii_digit())
+        && value.contains(|c: char| c.is_ascii_alphabetic());
+    let is_one_word = !value.contains([' ', '/', ':', '.']);
+    looks_like_token(value)
+        || (field.part != Part::Path && value.len() >= 16 && is_mixed && is_one_word)
+}
+
+fn is_dialable(value: &str) -> bool {
+    value
+        .bytes()
+        .all(|byte| byte.is_ascii_digit() || b"+-.()/ x".contains(&byte))
+}
+
+fn secret_name(field: &Field) -> String {
+    match field.part {
+        Part::Header => field.key.to_ascii_lowercase(),
+        _ => field.key.to_owned(),
+    }
+}

@@ -1,0 +1,119 @@
+//! Targets, URLs and forms.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use memchr::{memchr, memchr_iter, memchr2};
+
+use crate::field::{Quoting, is_data};
+use crate::{Field, Part, percent_decoded};
+
+/// Splits `https://host/a?b` into `https://host` and `/a?b`. Other URLs have no first half.
+pub fn split_origin(url: &str) -> (&str, &str) {
+    url.split_at(origin_length(url.as_bytes()))
+}
+
+fn origin_length(url: &[u8]) -> usize {
+    let scheme = url
+        .iter()
+        .take_while(|byte| byte.is_ascii_alphabetic())
+        .count();
+    if scheme == 0 || !url[scheme..].starts_with(b"://") {
+        return 0;
+    }
+    let host = scheme + "://".len();
+    host + url[host..]
+        .iter()
+        .take_while(|byte| !b"/?#".contains(byte))
+        .count()
+}
+
+pub(crate) fn scan_target(url: &[u8], visit: &mut dyn FnMut(&Field)) {
+    let start = origin_length(url);
+    let end = memchr(b'#', url).unwrap_or(url.len());
+    let path_end = memchr(b'?', &url[..end]).unwrap_or(end);
+    scan_path(url, start..path_end, visit);
+    if path_end < end {
+        scan_pairs(url, path_end + 1..end, b'&', Part::Query, visit);
+    }
+    if end < url.len() {
+        scan_pairs(url, end + 1..url.len(), b'&', Part::Loose, visit);
+    }
+}
+
+pub(crate) fn scan_form(form: &[u8], visit: &mut dyn FnMut(&Field)) {
+    scan_pairs(form, 0..form.len(), b'&', Part::Form, visit);
+}
+
+fn scan_path(url: &[u8], path: Range<usize>, visit: &mut dyn FnMut(&Field)) {
+    let first = usize::from(!url[path.clone()].starts_with(b"/"));
+    let mut before = Cow::Borrowed("");
+    let mut position = itoa::Buffer::new();
+    for (index, segment) in pieces(url, path, b'/').enumerate() {
+        let end = memchr(b';', &url[segment.clone()]).map_or(segment.end, |at| segment.start + at);
+        if segment.start < end {
+            let value = percent_decoded(&url[segment.start..end]);
+            let name = position.format(index + first);
+            visit(&Field {
+                key: &before,
+                ..Field::new(
+                    Part::Path,
+                    name,
+                    &value,
+                    segment.start..end,
+                    Quoting::Percent,
+                )
+            });
+            before = value;
+        }
+        if end < segment.end {
+            scan_pairs(url, end + 1..segment.end, b';', Part::PathParameter, visit);
+        }
+    }
+}
+
+fn scan_pairs(
+    text: &[u8],
+    within: Range<usize>,
+    separator: u8,
+    part: Part,
+    visit: &mut dyn FnMut(&Field),
+) {
+    for pair in pieces(text, within, separator).filter(|pair| !pair.is_empty()) {
+        let name_end = memchr(b'=', &text[pair.clone()]).map_or(pair.end, |at| pair.start + at);
+        let name = form_decoded(&text[pair.start..name_end]);
+        if is_data(&name) {
+            visit(&Field::new(
+                Part::Loose,
+                "",
+                &name,
+                pair.start..name_end,
+                Quoting::Percent,
+            ));
+        }
+        let span = pair.end.min(name_end + 1)..pair.end;
+        let value = form_decoded(&text[span.clone()]);
+        visit(&Field::new(part, &name, &value, span, Quoting::Percent));
+    }
+}
+
+fn pieces(text: &[u8], within: Range<usize>, separator: u8) -> impl Iterator<Item = Range<usize>> {
+    let Range { start, end } = within;
+    let ends = memchr_iter(separator, &text[within])
+        .map(move |at| start + at)
+        .chain([end]);
+    ends.scan(start, |next, end| {
+        Some(std::mem::replace(next, end + 1)..end)
+    })
+}
+
+fn form_decoded(raw: &[u8]) -> Cow<'_, str> {
+    if memchr2(b'+', b'%', raw).is_none() {
+        return String::from_utf8_lossy(raw);
+    }
+    let spaced: Vec<u8> = raw
+        .iter()
+        .map(|&byte| if byte == b'+' { b' ' } else { byte })
+        .collect();
+    percent_decoded(&spaced).into_owned().into()
+}
