@@ -8,6 +8,7 @@ use suite_cli::{Console, Outcome, Tool, counted};
 use suite_records::{Block, Open, Reader, map_in_order};
 
 use crate::attributes::Kind;
+use crate::coverage::SessionCoverage;
 use crate::learn::{Learned, Survey};
 use crate::routes::Routes;
 use crate::rows::Relation;
@@ -44,12 +45,16 @@ pub struct Cli {
     routes: Vec<PathBuf>,
 
     /// Write a routes file for these sessions, instead of rows
-    #[arg(long, conflicts_with_all = ["literal", "routes", "attrs", "to"])]
+    #[arg(long, conflicts_with_all = ["literal", "routes", "attrs", "coverage", "to"])]
     learn_routes: bool,
 
-    /// The kinds of attribute, separated by commas [default: base]
+    /// The kinds of attribute, separated by commas [default: base, or none with --coverage]
     #[arg(long, value_name = "KINDS", value_delimiter = ',', ignore_case = true)]
     attrs: Vec<Kind>,
+
+    /// Make each line that a session covers an attribute, from a folder of per-session reports
+    #[arg(long, value_name = "DIR")]
+    coverage: Option<PathBuf>,
 
     /// Write the table alone, as a context file
     #[arg(long, value_name = "FORMAT", ignore_case = true)]
@@ -92,12 +97,17 @@ impl Tool for Cli {
 impl Cli {
     fn relation(&self) -> Result<Relation> {
         let mut kinds = self.attrs.clone();
-        if kinds.is_empty() {
+        if kinds.is_empty() && self.coverage.is_none() {
             kinds.push(Kind::Base);
         }
         kinds.sort_unstable();
         kinds.dedup();
         Ok(Relation {
+            coverage: self
+                .coverage
+                .as_deref()
+                .map(SessionCoverage::open)
+                .transpose()?,
             rules: Rules {
                 kinds,
                 literal: self.literal,
@@ -107,7 +117,7 @@ impl Cli {
     }
 
     /// Streams with equal settings have attributes that can be compared.
-    fn open(&self, Relation { rules }: &Relation) -> Open {
+    fn open(&self, Relation { rules, coverage }: &Relation) -> Open {
         let kinds = rules
             .kinds
             .iter()
@@ -115,6 +125,7 @@ impl Cli {
         Open::new(NAME)
             .with("rules", RULES_VERSION)
             .with("attrs", Vec::from_iter(kinds))
+            .with("coverage", coverage.is_some())
             .with("literal", rules.literal)
             .with(
                 "routes",

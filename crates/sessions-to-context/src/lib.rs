@@ -16,6 +16,7 @@
 
 mod attributes;
 mod cli;
+mod coverage;
 mod crawlers;
 mod dispatch;
 mod learn;

@@ -9,11 +9,13 @@ use suite_records::{Block, Kind, Line, Reader, Row, Text, append_record, map_in_
 
 use crate::Rules;
 use crate::attributes::Attributes;
+use crate::coverage::SessionCoverage;
 use crate::tally::Tally;
 use crate::view::SessionView;
 
 pub(crate) struct Relation {
     pub rules: Rules,
+    pub coverage: Option<SessionCoverage>,
 }
 
 /// What becomes of one input record.
@@ -114,6 +116,11 @@ impl Relation {
             }
             attributes.clear();
             self.rules.collect(&session, &mut attributes);
+            if let Some(coverage) = &self.coverage {
+                coverage
+                    .collect(&session.id, &mut attributes)
+                    .map_err(|error| line.error(format_args!("{error:#}")))?;
+            }
             let attrs = attributes.distinct();
             if attrs.is_empty() && !self.rules.literal {
                 tally.without_attributes += 1;

@@ -7,5 +7,9 @@ mod shell;
 #[cfg(feature = "default")]
 mod conventions;
 
+#[cfg(feature = "sessions-to-context")]
+mod attributes;
 #[cfg(feature = "coverage-diff")]
 mod coverage;
+#[cfg(feature = "sessions-to-context")]
+mod routes;
