@@ -115,7 +115,7 @@ impl Rules {
                 step.named.push_str(&list(
                     parameters
                         .iter()
-                        .map(|parameter| parameter.name.to_string()),
+                        .map(|parameter| parameter.name.clone()),
                 ));
             }
             for kind in &self.kinds {
@@ -140,12 +140,12 @@ impl Rules {
     }
 
     /// Writes the base request and gives the parameters, unless the request does not count.
-    fn write_base<'a>(
+    fn write_base(
         &self,
-        request: &'a RequestView,
+        request: &RequestView,
         host: &str,
         base: &mut String,
-    ) -> Option<Vec<Parameter<'a>>> {
+    ) -> Option<Vec<Parameter>> {
         let path = path_of(&request.target);
         base.clear();
         base.push_str(&request.method);
@@ -195,7 +195,7 @@ fn status_class(status: Option<u16>) -> &'static str {
 fn pair(parameter: &Parameter) -> String {
     match parameter.plain_value() {
         Some(value) => format!("{}={}", parameter.name, shortened(value, MAX_VALUE_BYTES)),
-        None => parameter.name.to_string(),
+        None => parameter.name.clone(),
     }
 }
 

@@ -56,7 +56,7 @@ pub(crate) fn choices(
         } else if name == "query"
             && value_of("operationName").is_none_or(|named| !is_word(named) || named == "null")
         {
-            let operation = parameter.plain_value().and_then(graphql_operation);
+            let operation = graphql_operation(&parameter.value);
             choices.extend(operation.map(|operation| choice("operationName", operation)));
         }
     }

@@ -24,7 +24,6 @@ mod parameters;
 mod path;
 mod routes;
 mod rows;
-mod secrets;
 mod tally;
 mod view;
 

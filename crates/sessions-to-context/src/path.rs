@@ -135,7 +135,12 @@ fn could_hold_id(text: &str) -> bool {
 
 fn is_id(text: &str) -> bool {
     could_hold_id(text)
-        && (is_number(text) || is_hex(text) || is_date(text) || crate::secrets::is_token(text))
+        && (is_number(text) || is_hex(text) || is_date(text) || is_token(text))
+}
+
+fn is_token(text: &str) -> bool {
+    // Escapes make any word in another script look random.
+    redaction::is_placeholder(text) || !text.contains('%') && redaction::looks_like_token(text)
 }
 
 pub(crate) fn is_number(text: &str) -> bool {

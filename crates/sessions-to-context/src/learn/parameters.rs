@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use request_fields::Part;
+
 use super::vocabulary;
 use crate::dispatch;
 use crate::parameters::Parameter;
@@ -46,9 +48,9 @@ impl Parameters {
             .iter()
             .filter(|parameter| could_dispatch(&parameter.name))
         {
-            let usage = self.0.entry(parameter.name.to_string()).or_default();
+            let usage = self.0.entry(parameter.name.clone()).or_default();
             usage.requests += 1;
-            usage.in_query |= parameter.in_query;
+            usage.in_query |= parameter.part == Part::Query;
             if let Some(word) = parameter
                 .plain_value()
                 .filter(|value| dispatch::is_word(value))
