@@ -113,9 +113,7 @@ impl Rules {
             if wants_names {
                 step.named.clone_from(&step.base);
                 step.named.push_str(&list(
-                    parameters
-                        .iter()
-                        .map(|parameter| parameter.name.clone()),
+                    parameters.iter().map(|parameter| parameter.name.clone()),
                 ));
             }
             for kind in &self.kinds {

@@ -42,7 +42,11 @@ pub(crate) fn parameters(request: &RequestView) -> Vec<Parameter> {
         };
         // `_` only defeats caches, and some frameworks send their token as a name.
         if name != "_" && !is_secret("", field.key) {
-            found.push(Parameter { name, value: field.value.to_owned(), part: field.part });
+            found.push(Parameter {
+                name,
+                value: field.value.to_owned(),
+                part: field.part,
+            });
         }
     };
     let target = request.target.as_bytes();
@@ -71,7 +75,10 @@ fn dotted(pointer: &str) -> String {
 }
 
 fn is_secret(name: &str, value: &str) -> bool {
-    is_placeholder(value) || looks_like_token(value) || is_secret_name(name) || redact_text(value, None) != value
+    is_placeholder(value)
+        || looks_like_token(value)
+        || is_secret_name(name)
+        || redact_text(value, None) != value
 }
 
 /// Looks into values with fields of their own, like `next=/reset?token=…`.

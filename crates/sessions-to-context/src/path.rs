@@ -134,8 +134,7 @@ fn could_hold_id(text: &str) -> bool {
 }
 
 fn is_id(text: &str) -> bool {
-    could_hold_id(text)
-        && (is_number(text) || is_hex(text) || is_date(text) || is_token(text))
+    could_hold_id(text) && (is_number(text) || is_hex(text) || is_date(text) || is_token(text))
 }
 
 fn is_token(text: &str) -> bool {

@@ -14,9 +14,6 @@ const KEPT_EXTENSIONS: [&str; 9] = [
     ".html", ".htm", ".xhtml", ".json", ".xml", ".rss", ".atom", ".csv", ".pdf",
 ];
 
-/// Numbered names that count steps and versions, not things.
-const NOT_FAMILIES: &str = "v version step stage api oauth http utf";
-
 /// What a node's place says about its children.
 #[derive(Clone, Copy, PartialEq)]
 enum Place {
@@ -111,8 +108,7 @@ fn merge_families(node: &mut Node) {
         let prefix = stem.trim_end_matches(|character: char| character.is_ascii_digit());
         let word = prefix.trim_end_matches(['-', '_']);
         let is_word = !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphabetic());
-        if is_word && prefix != stem && !vocabulary::holds(NOT_FAMILIES, &word.to_ascii_lowercase())
-        {
+        if is_word && prefix != stem && !is_code(name) {
             families
                 .entry(format!("{prefix}{ID}{extension}"))
                 .or_default()

@@ -14,7 +14,7 @@ const ACTIONS: &str = "
 /// The parts of an application, and the small words between.
 const PARTS: &str = "
     a about access account activity address admin ajax alert analytic and api app asset attachment audit
-    auth basket billing book bookmark by calendar cart catalog catalogue chat code comment config connect
+    auth basket billing book bookmark by calendar cart chat code comment config connect
     contact content cookie coupon customer dashboard data debug delivery discount editor email error faq
     favorite favourite follower following form from graphql health help home in inbox info invoice json
     key legal line link log mail main member menu message meta method metric module notification oauth of
@@ -27,7 +27,7 @@ const PARTS: &str = "
 
 /// Folders whose entries are named by data.
 const COLLECTIONS: &str = "
-    article author blog brand category channel city collection company course doc entry event file group
+    article author blog brand catalog catalogue category channel city collection company course doc entry event file group
     item job listing movie news note offer org package page p people person photo post presentation product
     profile project question range recipe repo shop store story tag talk team thread topic u user video wiki
 ";
@@ -38,6 +38,9 @@ const HIERARCHIES: &str = "blob category doc documentation download file folder 
 /// Folders whose entries are named by code, however many there are.
 const INTERFACES: &str =
     "admin ajax api cgi-bin dashboard htbin rest rpc wp-admin wp-json .well-known";
+
+/// Words whose numbers count steps and versions, not things.
+const NUMBERED: &str = "api http oauth stage step utf v version";
 
 const SCRIPTS: [&str; 12] = [
     ".php", ".jsp", ".do", ".action", ".asp", ".aspx", ".ashx", ".asmx", ".cgi", ".pl", ".cfm",
@@ -73,6 +76,12 @@ pub(super) fn is_code(segment: &str) -> bool {
     };
     is_script(segment)
         || is_interface(segment)
+        || holds(
+            NUMBERED,
+            words
+                .concat()
+                .trim_end_matches(|c: char| c.is_ascii_digit()),
+        )
         || segment.starts_with(['.', '_'])
         || words.len() <= 3 && words.iter().all(is_known)
 }

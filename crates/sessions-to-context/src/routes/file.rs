@@ -8,7 +8,8 @@ use super::{Pattern, Rule};
 
 pub(super) fn rules(text: &str) -> Result<Vec<Rule>> {
     let mut rules = Vec::new();
-    for (line, number) in text.lines().zip(1..) {
+    let text = text.replace("\r\n", "\n");
+    for (line, number) in text.split(['\n', '\r']).zip(1..) {
         let words: Vec<_> = line
             .split_whitespace()
             .take_while(|word| !word.starts_with('#'))
