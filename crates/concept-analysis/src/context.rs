@@ -1,6 +1,6 @@
 //! The relation table.
 
-use crate::sets::DistinctSets;
+use crate::distinct_sets::DistinctSets;
 use crate::{Names, Sets};
 
 /// The distinct rows of a relation table. Each of them labels one concept.

@@ -1,11 +1,8 @@
 //! Many short lists of numbers in one allocation.
 
-use std::hash::BuildHasher;
 use std::ops::Index;
 
-use foldhash::fast::RandomState;
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
+use rayon::prelude::*;
 
 /// A list of lists of numbers, indexed by `u32`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,26 +51,108 @@ impl Sets {
 
     /// For each number below `universe`, the sets that hold it, in rising order.
     pub fn transposed(&self, universe: usize) -> Self {
-        // Each set's start serves as its write position, one place further on,
-        // and so ends up as the start of the next set.
-        let mut bounds = vec![0; universe + 2];
-        for &member in &self.members {
-            bounds[member as usize + 2] += 1;
-        }
-        for index in 2..bounds.len() {
-            bounds[index] += bounds[index - 1];
-        }
-        let mut members = vec![0; self.members.len()];
+        let mut transposed = Self::with_sizes(&self.frequencies(universe));
         for (number, set) in (0..).zip(self.iter()) {
             for &member in set {
-                let next = &mut bounds[member as usize + 1];
-                members[*next] = number;
-                *next += 1;
+                transposed.put(member as usize, number);
             }
         }
-        bounds.pop();
-        Self { members, bounds }
+        transposed.finish()
     }
+
+    /// For each number below `universe`, how many sets hold it.
+    pub fn frequencies(&self, universe: usize) -> Vec<usize> {
+        let mut frequencies = vec![0; universe];
+        for &member in &self.members {
+            frequencies[member as usize] += 1;
+        }
+        frequencies
+    }
+
+    pub(crate) fn with_capacity(sets: usize, total: usize) -> Self {
+        let mut bounds = Vec::with_capacity(sets + 1);
+        bounds.push(0);
+        Self {
+            members: Vec::with_capacity(total),
+            bounds,
+        }
+    }
+
+    /// Room for sets of these sizes, to be filled in any order.
+    pub(crate) fn with_sizes(sizes: &[usize]) -> Unfilled {
+        let mut bounds = Vec::with_capacity(sizes.len() + 1);
+        bounds.push(0);
+        let mut total = 0;
+        for size in sizes {
+            bounds.push(total);
+            total += size;
+        }
+        let members = vec![0; total];
+        Unfilled(Self { members, bounds })
+    }
+
+    /// Appends a set in rising order, whatever the order of `members`.
+    #[inline]
+    pub(crate) fn push_sorted(&mut self, members: impl IntoIterator<Item = u32>) {
+        let start = self.members.len();
+        self.push(members);
+        self.members[start..].sort_unstable();
+    }
+
+    /// Makes one set for each item, on all threads.
+    pub(crate) fn from_each<T: Sync>(items: &[T], push: impl Fn(&T, &mut Self) + Sync) -> Self {
+        const PIECE: usize = 4096;
+        let mut all = Self::with_capacity(items.len(), 0);
+        // A few pieces at a time, so that they are joined while they are still in the cache.
+        for round in items.chunks(PIECE * 8 * rayon::current_num_threads()) {
+            let make = |items: &[T]| {
+                let mut piece = Self::default();
+                items.iter().for_each(|item| push(item, &mut piece));
+                piece
+            };
+            for piece in round.par_chunks(PIECE).map(make).collect::<Vec<_>>() {
+                let offset = all.members.len();
+                all.members.extend(piece.members);
+                let ends = piece.bounds[1..].iter().map(|end| offset + end);
+                all.bounds.extend(ends);
+            }
+        }
+        all
+    }
+}
+
+/// [`Sets`] whose sizes are known. Each set's end moves on from its start as it is filled.
+pub(crate) struct Unfilled(Sets);
+
+impl Unfilled {
+    #[inline]
+    pub(crate) fn put(&mut self, set: usize, member: u32) {
+        let end = &mut self.0.bounds[set + 1];
+        self.0.members[*end] = member;
+        *end += 1;
+    }
+
+    pub(crate) fn finish(self) -> Sets {
+        self.0
+    }
+}
+
+/// Writes into `common` what two rising lists share.
+pub(crate) fn intersect(a: &[u32], b: &[u32], common: &mut Vec<u32>) {
+    let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
+    common.clear();
+    common.extend_from_slice(short);
+    if long.len() / 16 > short.len() {
+        return common.retain(|member| long.binary_search(member).is_ok());
+    }
+    let (mut in_short, mut in_long, mut kept) = (0, 0, 0);
+    while let (Some(&x), Some(&y)) = (short.get(in_short), long.get(in_long)) {
+        common[kept] = x;
+        kept += usize::from(x == y);
+        in_short += usize::from(x <= y);
+        in_long += usize::from(y <= x);
+    }
+    common.truncate(kept);
 }
 
 impl Index<u32> for Sets {
@@ -94,42 +173,4 @@ impl<S: IntoIterator<Item = u32>> FromIterator<S> for Sets {
         }
         all
     }
-}
-
-/// [`Sets`] without repeats. Equal sets must list their members in the same order.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct DistinctSets {
-    sets: Sets,
-    /// Each set's number and hash. With the hash at hand, growing reads no set again.
-    table: HashTable<(u32, u32)>,
-    hasher: RandomState,
-}
-
-impl DistinctSets {
-    /// The set's number, which is a new one if the set is.
-    pub(crate) fn intern(&mut self, set: &[u32]) -> u32 {
-        let hash = self.hasher.hash_one(set) as u32;
-        let same = |&(number, other): &(u32, u32)| other == hash && self.sets[number] == *set;
-        match self.table.entry(widen(hash), same, |entry| widen(entry.1)) {
-            Entry::Occupied(entry) => entry.get().0,
-            Entry::Vacant(entry) => {
-                let number = self.sets.push(set.iter().copied());
-                entry.insert((number, hash));
-                number
-            }
-        }
-    }
-
-    pub(crate) fn sets(&self) -> &Sets {
-        &self.sets
-    }
-
-    pub(crate) fn into_sets(self) -> Sets {
-        self.sets
-    }
-}
-
-/// The table reads both ends of a 64-bit hash.
-fn widen(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
 }
