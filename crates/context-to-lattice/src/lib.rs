@@ -1,14 +1,26 @@
-//! Build the concept lattice of a relation table.
+//! Builds the concept lattice of a relation table, and writes it as records.
+//!
+//! The mathematics is in `concept-analysis`. This crate reads rows and context files,
+//! chooses between the whole and the short form, and keeps saved lattices.
+//!
+//! ```
+//! use clap::Parser;
+//! use context_to_lattice::Cli;
+//!
+//! assert!(Cli::try_parse_from(["lattice", "--from", "fimi", "--full"]).is_ok());
+//! assert!(Cli::try_parse_from(["lattice", "--full", "--count"]).is_err());
+//! ```
 
-use suite_cli::{Console, Outcome, Tool};
+mod cli;
+mod concepts;
+mod input;
+mod limits;
+mod objects;
+mod quoted;
+mod records;
+mod saved;
+mod update;
 
-/// Build the concept lattice of a relation table.
-#[derive(clap::Parser)]
-#[command(name = "context-to-lattice")]
-pub struct Cli {}
+pub use cli::Cli;
 
-impl Tool for Cli {
-    fn run(self, _console: &mut Console) -> anyhow::Result<Outcome> {
-        anyhow::bail!("this tool is not implemented yet")
-    }
-}
+const NAME: &str = "context-to-lattice";
