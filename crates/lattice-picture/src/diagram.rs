@@ -34,7 +34,11 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { concepts: None, object: "object", attribute: "attribute" }
+        Self {
+            concepts: None,
+            object: "object",
+            attribute: "attribute",
+        }
     }
 }
 
@@ -68,7 +72,13 @@ impl Node {
             self.objects.len()
         };
         if place < NAMED_OBJECTS {
-            self.objects.insert(place, Name { text: name.to_owned(), chosen });
+            self.objects.insert(
+                place,
+                Name {
+                    text: name.to_owned(),
+                    chosen,
+                },
+            );
             self.objects.truncate(NAMED_OBJECTS);
         }
     }
@@ -93,13 +103,26 @@ impl Picture {
             concepts.truncate(asked.unwrap_or(READABLE_TOP));
         }
         let upper = frequent::upper_covers(&concepts);
-        let layers = if whole { layers_by_level(&concepts, &upper) } else { layers_by_depth(&upper) };
+        let layers = if whole {
+            layers_by_level(&concepts, &upper)
+        } else {
+            layers_by_depth(&upper)
+        };
         let mut nodes: Vec<Node> = (upper.into_iter().zip(layers).zip(&concepts))
-            .map(|((upper, layer), concept)| Node { layer, upper, support: concept.support, ..Node::default() })
+            .map(|((upper, layer), concept)| Node {
+                layer,
+                upper,
+                support: concept.support,
+                ..Node::default()
+            })
             .collect();
         label_attributes(&mut nodes, &concepts, objects);
         label_objects(&mut nodes, &concepts, objects, is_chosen);
-        Self { nodes, whole, options: *options }
+        Self {
+            nodes,
+            whole,
+            options: *options,
+        }
     }
 
     /// A standalone SVG image that can also stand inside an HTML page.
@@ -118,7 +141,10 @@ impl Picture {
         let objects = counted(self.nodes[0].support, object);
         let concepts = self.nodes.len() as u64;
         let mut caption = if self.whole {
-            format!("The whole lattice: {} of {objects}.", counted(concepts, "concept"))
+            format!(
+                "The whole lattice: {} of {objects}.",
+                counted(concepts, "concept")
+            )
         } else {
             format!(
                 "Only the {} of a larger lattice, each with its share of {objects}.",
@@ -132,7 +158,11 @@ impl Picture {
     }
 
     pub(crate) fn layers(&self) -> usize {
-        self.nodes.iter().map(|node| node.layer + 1).max().unwrap_or(0)
+        self.nodes
+            .iter()
+            .map(|node| node.layer + 1)
+            .max()
+            .unwrap_or(0)
     }
 
     /// A level counts from the bottom, which only a whole lattice shows.
@@ -152,17 +182,39 @@ impl Picture {
 
     /// What hovering over a node shows.
     pub(crate) fn describe(&self, node: &Node) -> String {
-        let Options { object, attribute, .. } = self.options;
-        let mut text = self.level(node.layer).map_or(String::new(), |level| format!("Level {level}: "));
-        text += &format!("{} at or below ({})", counted(node.support, object), self.share(node));
+        let Options {
+            object, attribute, ..
+        } = self.options;
+        let mut text = self
+            .level(node.layer)
+            .map_or(String::new(), |level| format!("Level {level}: "));
+        text += &format!(
+            "{} at or below ({})",
+            counted(node.support, object),
+            self.share(node)
+        );
         let objects = node.objects.iter().map(|name| {
             let mark = if name.chosen { " (chosen)" } else { "" };
             label::described(&name.text) + mark
         });
-        list(&mut text, &format!("{} here", counted(node.object_count, object)), objects, node.object_count);
-        let attributes = node.attributes.iter().chain(&node.inherited).take(NAMED_ATTRIBUTES);
+        list(
+            &mut text,
+            &format!("{} here", counted(node.object_count, object)),
+            objects,
+            node.object_count,
+        );
+        let attributes = node
+            .attributes
+            .iter()
+            .chain(&node.inherited)
+            .take(NAMED_ATTRIBUTES);
         let total = node.intent_size as u64;
-        list(&mut text, &counted(total, attribute), attributes.map(|name| label::described(name)), total);
+        list(
+            &mut text,
+            &counted(total, attribute),
+            attributes.map(|name| label::described(name)),
+            total,
+        );
         text
     }
 }
@@ -183,17 +235,33 @@ fn list(text: &mut String, heading: &str, names: impl Iterator<Item = String>, t
 }
 
 fn layers_by_level(concepts: &[Concept], upper: &[Vec<usize>]) -> Vec<usize> {
-    let upper: Sets = upper.iter().map(|covers| covers.iter().map(|&cover| cover as u32)).collect();
+    let upper: Sets = upper
+        .iter()
+        .map(|covers| covers.iter().map(|&cover| cover as u32))
+        .collect();
     let intent_size = |concept: u32| concepts[concept as usize].intent.len();
-    let levels = levels(&upper.transposed(concepts.len()), intent_size, LevelRule::Highest)
-        .expect("a concept has more attributes than those above it");
-    levels.iter().map(|level| (levels[0] - level) as usize).collect()
+    let levels = levels(
+        &upper.transposed(concepts.len()),
+        intent_size,
+        LevelRule::Highest,
+    )
+    .expect("a concept has more attributes than those above it");
+    levels
+        .iter()
+        .map(|level| (levels[0] - level) as usize)
+        .collect()
 }
 
 fn layers_by_depth(upper: &[Vec<usize>]) -> Vec<usize> {
     let mut layers = Vec::new();
     for covers in upper {
-        layers.push(covers.iter().map(|&cover| layers[cover] + 1).max().unwrap_or(0));
+        layers.push(
+            covers
+                .iter()
+                .map(|&cover| layers[cover] + 1)
+                .max()
+                .unwrap_or(0),
+        );
     }
     layers
 }
@@ -214,10 +282,22 @@ fn label_attributes(nodes: &mut [Node], concepts: &[Concept], objects: &Objects)
     }
 }
 
-fn label_objects(nodes: &mut [Node], concepts: &[Concept], objects: &Objects, is_chosen: impl Fn(&str) -> bool) {
-    let by_intent: HashMap<&[u32], usize> = concepts.iter().map(|concept| &concept.intent[..]).zip(0..).collect();
-    let node_of_row: Vec<Option<u32>> =
-        objects.rows().iter().map(|row| by_intent.get(row).map(|&node| node as u32)).collect();
+fn label_objects(
+    nodes: &mut [Node],
+    concepts: &[Concept],
+    objects: &Objects,
+    is_chosen: impl Fn(&str) -> bool,
+) {
+    let by_intent: HashMap<&[u32], usize> = concepts
+        .iter()
+        .map(|concept| &concept.intent[..])
+        .zip(0..)
+        .collect();
+    let node_of_row: Vec<Option<u32>> = objects
+        .rows()
+        .iter()
+        .map(|row| by_intent.get(row).map(|&node| node as u32))
+        .collect();
     for (name, row) in objects.iter() {
         if let Some(node) = node_of_row[row as usize] {
             nodes[node as usize].add_object(name, is_chosen(name));

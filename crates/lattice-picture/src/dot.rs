@@ -54,8 +54,14 @@ pub(crate) fn render(picture: &Picture) -> String {
     });
     let layers = (0..picture.layers()).map(|layer| Layer {
         level: picture.level(layer),
-        nodes: (0..picture.nodes.len()).filter(|&node| picture.nodes[node].layer == layer).collect(),
+        nodes: (0..picture.nodes.len())
+            .filter(|&node| picture.nodes[node].layer == layer)
+            .collect(),
     });
-    let graph = Graph { caption: picture.caption(), nodes: nodes.collect(), layers: layers.collect() };
+    let graph = Graph {
+        caption: picture.caption(),
+        nodes: nodes.collect(),
+        layers: layers.collect(),
+    };
     graph.to_string() + "\n"
 }

@@ -21,7 +21,8 @@ impl Concept {
     }
 
     pub(crate) fn is_at_or_below(&self, other: &Self) -> bool {
-        self.intent.len() >= other.intent.len() && other.intent.iter().all(|&shared| self.has(shared))
+        self.intent.len() >= other.intent.len()
+            && other.intent.iter().all(|&shared| self.has(shared))
     }
 }
 
@@ -60,8 +61,14 @@ impl Search<'_> {
 
     fn follow(&mut self, candidate: &Candidate) {
         let Reverse((parent, attribute)) = candidate.parent_and_attribute;
-        let mut as_frequent = self.found.iter().rev().take_while(|known| known.support == candidate.support);
-        if as_frequent.any(|known| known.has(attribute) && known.is_at_or_below(&self.found[parent])) {
+        let mut as_frequent = self
+            .found
+            .iter()
+            .rev()
+            .take_while(|known| known.support == candidate.support);
+        if as_frequent
+            .any(|known| known.has(attribute) && known.is_at_or_below(&self.found[parent]))
+        {
             return;
         }
         let rows = self.objects.rows();
@@ -79,11 +86,18 @@ pub(crate) fn most_frequent(objects: &Objects, limit: usize) -> Vec<Concept> {
         extents: Vec::new(),
         candidates: BinaryHeap::new(),
     };
-    search.add((0..objects.rows().len() as u32).collect(), objects.len() as u64);
+    search.add(
+        (0..objects.rows().len() as u32).collect(),
+        objects.len() as u64,
+    );
     while search.found.len() < limit {
         let Some(candidate) = search.candidates.pop() else {
             let attributes = objects.attributes().len();
-            if search.found.iter().all(|concept| concept.intent.len() < attributes) {
+            if search
+                .found
+                .iter()
+                .all(|concept| concept.intent.len() < attributes)
+            {
                 search.add(Vec::new(), 0);
             }
             break;

@@ -28,7 +28,10 @@ pub(crate) struct Labels {
 
 impl Labels {
     pub(crate) fn of(node: &Node, picture: &Picture) -> Self {
-        let neighbours = picture.nodes.iter().filter(|other| other.layer == node.layer);
+        let neighbours = picture
+            .nodes
+            .iter()
+            .filter(|other| other.layer == node.layer);
         let columns = (LAYER_COLUMNS / neighbours.count()).clamp(NARROWEST, WIDEST);
         Self {
             above: attribute_lines(node, columns),
@@ -38,13 +41,24 @@ impl Labels {
 }
 
 fn plain(text: String) -> Name {
-    Name { text, chosen: false }
+    Name {
+        text,
+        chosen: false,
+    }
 }
 
 fn attribute_lines(node: &Node, columns: usize) -> Vec<Name> {
     let all = &node.attributes;
-    let shown = if all.len() <= NAMES { all } else { &all[..NAMES - 1] };
-    let mut lines: Vec<Name> = shown.iter().flat_map(|name| wrapped(name, columns)).map(plain).collect();
+    let shown = if all.len() <= NAMES {
+        all
+    } else {
+        &all[..NAMES - 1]
+    };
+    let mut lines: Vec<Name> = shown
+        .iter()
+        .flat_map(|name| wrapped(name, columns))
+        .map(plain)
+        .collect();
     lines.extend(more((all.len() - shown.len()) as u64));
     lines
 }
@@ -55,14 +69,26 @@ fn object_lines(node: &Node, columns: usize, noun: &str) -> Vec<Name> {
     let shown: Vec<&Name> = if few {
         node.objects.iter().collect()
     } else {
-        node.objects.iter().filter(|name| name.chosen).take(NAMES - 1).collect()
+        node.objects
+            .iter()
+            .filter(|name| name.chosen)
+            .take(NAMES - 1)
+            .collect()
     };
     let mut lines = Vec::new();
     for &&Name { ref text, chosen } in &shown {
-        lines.extend(wrapped(short_id(text), columns).into_iter().map(|text| Name { text, chosen }));
+        lines.extend(
+            wrapped(short_id(text), columns)
+                .into_iter()
+                .map(|text| Name { text, chosen }),
+        );
     }
     if shown.is_empty() && !few {
-        lines.extend(wrapped(&counted(node.object_count, noun), columns).into_iter().map(plain));
+        lines.extend(
+            wrapped(&counted(node.object_count, noun), columns)
+                .into_iter()
+                .map(plain),
+        );
     } else {
         lines.extend(more(node.object_count - shown.len() as u64));
     }
@@ -95,7 +121,16 @@ fn legible(name: &str, limit: usize) -> String {
         character.is_control()
             || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
     };
-    characters.into_iter().map(|character| if is_unfit(character) { '\u{fffd}' } else { character }).collect()
+    characters
+        .into_iter()
+        .map(|character| {
+            if is_unfit(character) {
+                '\u{fffd}'
+            } else {
+                character
+            }
+        })
+        .collect()
 }
 
 /// Lines of at most `columns`, broken where words and path segments end. All but the first are
@@ -135,13 +170,19 @@ mod tests {
 
     #[test]
     fn long_names_break_between_segments() {
-        assert_eq!(wrapped("GET /shop/cart/items", 12), ["GET /shop", " /cart/items"]);
+        assert_eq!(
+            wrapped("GET /shop/cart/items", 12),
+            ["GET /shop", " /cart/items"]
+        );
         assert_eq!(wrapped("abcdefghijklmnop", 12), ["abcdefghijkl", " mnop"]);
     }
 
     #[test]
     fn very_long_names_keep_both_ends() {
-        assert_eq!(legible("GET /a/very/long/path.html", 15), "GET /…/path.html");
+        assert_eq!(
+            legible("GET /a/very/long/path.html", 15),
+            "GET /…/path.html"
+        );
     }
 
     #[test]

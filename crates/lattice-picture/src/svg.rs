@@ -78,9 +78,15 @@ impl Plate {
     fn new(lines: Vec<Name>, is_above: bool, distance: f64) -> Option<Self> {
         let columns = lines.iter().map(|line| line.text.width()).max()?;
         let height = lines.len() as f64 * LINE + 2.0 * PADDING;
-        let top = if is_above { -distance - height } else { distance };
+        let top = if is_above {
+            -distance - height
+        } else {
+            distance
+        };
         let baselines = (0..).map(|row| top + PADDING + BASELINE + f64::from(row) * LINE);
-        let placed = baselines.zip(lines).map(|(y, Name { text, chosen })| TextLine { y, text, chosen });
+        let placed = baselines
+            .zip(lines)
+            .map(|(y, Name { text, chosen })| TextLine { y, text, chosen });
         Some(Self {
             is_above,
             top,
@@ -94,7 +100,11 @@ impl Plate {
 impl DrawnNode {
     fn new(node: &Node, picture: &Picture) -> Self {
         let share = (!picture.whole).then(|| picture.share(node));
-        let radius = if share.is_some() { Point { x: 20.0, y: 10.0 } } else { Point { x: 7.0, y: 7.0 } };
+        let radius = if share.is_some() {
+            Point { x: 20.0, y: 10.0 }
+        } else {
+            Point { x: 7.0, y: 7.0 }
+        };
         let Labels { above, below } = Labels::of(node, picture);
         let above = Plate::new(above, true, radius.y + STEM);
         let below = Plate::new(below, false, radius.y + STEM);
@@ -104,7 +114,10 @@ impl DrawnNode {
         let shape = Shape {
             layer: node.layer,
             // Bare nodes get some room too, or their edges could not be told apart.
-            width: plates.iter().map(|plate| plate.width).fold(2.0 * radius.x + 12.0, f64::max),
+            width: plates
+                .iter()
+                .map(|plate| plate.width)
+                .fold(2.0 * radius.x + 12.0, f64::max),
             above: upper_port.max(radius.y),
             below: lower_port.max(radius.y),
             upper_port,
@@ -123,27 +136,52 @@ impl DrawnNode {
 }
 
 pub(crate) fn render(picture: &Picture) -> String {
-    let mut nodes: Vec<DrawnNode> = picture.nodes.iter().map(|node| DrawnNode::new(node, picture)).collect();
+    let mut nodes: Vec<DrawnNode> = picture
+        .nodes
+        .iter()
+        .map(|node| DrawnNode::new(node, picture))
+        .collect();
     let shapes: Vec<Shape> = nodes.iter().map(|node| node.shape).collect();
     let covers: Vec<(usize, usize)> = (picture.nodes.iter().enumerate())
         .flat_map(|(lower, node)| node.upper.iter().map(move |&upper| (upper, lower)))
         .collect();
     let layout = layout::arrange(&shapes, &covers);
     for (node, centre) in nodes.iter_mut().zip(&layout.centres) {
-        node.centre = Point { x: centre.x.round(), y: centre.y.round() };
+        node.centre = Point {
+            x: centre.x.round(),
+            y: centre.y.round(),
+        };
     }
 
     let caption = caption(picture, MARGIN + layout.height.round() + 32.0);
-    let caption_columns = caption.iter().map(|line| line.text.len()).max().unwrap_or(0);
+    let caption_columns = caption
+        .iter()
+        .map(|line| line.text.len())
+        .max()
+        .unwrap_or(0);
     let left = MARGIN + if picture.whole { LEVEL_NAMES } else { 0.0 };
     let needed = left + layout.width + MARGIN;
-    let width = needed.max(caption_columns as f64 * CAPTION_COLUMN + 2.0 * MARGIN).ceil();
-    let guide = |(layer, y): (usize, &f64)| Some(Guide { y: MARGIN + y.round(), level: picture.level(layer)? });
-    let edge = |(&(upper, lower), points): (_, &Vec<Point>)| Edge { upper, lower, path: path(points) };
+    let width = needed
+        .max(caption_columns as f64 * CAPTION_COLUMN + 2.0 * MARGIN)
+        .ceil();
+    let guide = |(layer, y): (usize, &f64)| {
+        Some(Guide {
+            y: MARGIN + y.round(),
+            level: picture.level(layer)?,
+        })
+    };
+    let edge = |(&(upper, lower), points): (_, &Vec<Point>)| Edge {
+        upper,
+        lower,
+        path: path(points),
+    };
     let drawing = Drawing {
         width,
         height: caption.last().map_or(0.0, |line| line.y) + MARGIN,
-        origin: Point { x: (left + (width - needed) / 2.0).round(), y: MARGIN },
+        origin: Point {
+            x: (left + (width - needed) / 2.0).round(),
+            y: MARGIN,
+        },
         guides: layout.lines.iter().enumerate().filter_map(guide).collect(),
         edges: covers.iter().zip(&layout.paths).map(edge).collect(),
         nodes,
@@ -155,8 +193,17 @@ pub(crate) fn render(picture: &Picture) -> String {
 /// A sentence a line.
 fn caption(picture: &Picture, first_baseline: f64) -> Vec<TextLine> {
     let baselines = (0..).map(|row| first_baseline + f64::from(row) * CAPTION_LINE);
-    let line = |(text, y): (&str, f64)| TextLine { y, text: text.trim_end().to_owned(), chosen: false };
-    picture.caption().split_inclusive(". ").zip(baselines).map(line).collect()
+    let line = |(text, y): (&str, f64)| TextLine {
+        y,
+        text: text.trim_end().to_owned(),
+        chosen: false,
+    };
+    picture
+        .caption()
+        .split_inclusive(". ")
+        .zip(baselines)
+        .map(line)
+        .collect()
 }
 
 /// The path's bends are rounded within the room that edges leave beside boxes.
@@ -165,7 +212,10 @@ fn path(points: &[Point]) -> String {
     let written = |point: Point| format!("{:.0} {:.0}", point.x, point.y);
     let towards = |from: Point, to: Point| {
         let part = (BEND / (to.x - from.x).hypot(to.y - from.y)).min(0.5);
-        written(Point { x: from.x + (to.x - from.x) * part, y: from.y + (to.y - from.y) * part })
+        written(Point {
+            x: from.x + (to.x - from.x) * part,
+            y: from.y + (to.y - from.y) * part,
+        })
     };
     let mut path = format!("M{}", written(points[0]));
     for corner in points.windows(3) {

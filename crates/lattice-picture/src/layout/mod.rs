@@ -59,7 +59,10 @@ impl Graph {
             let mut chain = vec![upper];
             for layer in shapes[upper].layer + 1..shapes[lower].layer {
                 chain.push(vertices.len());
-                vertices.push(Shape { layer, ..Shape::default() });
+                vertices.push(Shape {
+                    layer,
+                    ..Shape::default()
+                });
             }
             chain.push(lower);
             chains.push(chain);
@@ -70,7 +73,13 @@ impl Graph {
             lower[pair[0]].push(pair[1]);
             upper[pair[1]].push(pair[0]);
         }
-        Self { vertices, shapes: shapes.len(), upper, lower, chains }
+        Self {
+            vertices,
+            shapes: shapes.len(),
+            upper,
+            lower,
+            chains,
+        }
     }
 
     fn is_lane(&self, vertex: usize) -> bool {
@@ -79,7 +88,11 @@ impl Graph {
 
     /// The least distance between the centres of two vertices that stand side by side.
     fn spacing(&self, left: usize, right: usize) -> f64 {
-        let gap = if self.is_lane(left) || self.is_lane(right) { LANE_GAP } else { BOX_GAP };
+        let gap = if self.is_lane(left) || self.is_lane(right) {
+            LANE_GAP
+        } else {
+            BOX_GAP
+        };
         (self.vertices[left].width + self.vertices[right].width) / 2.0 + gap
     }
 }
@@ -98,9 +111,16 @@ pub(crate) fn arrange(shapes: &[Shape], edges: &[(usize, usize)]) -> Layout {
     let x = place::across(&graph, &layers);
     let bands = bands(&graph, &layers, &x);
     let centres: Vec<Point> = (shapes.iter().zip(&x))
-        .map(|(shape, &x)| Point { x, y: bands[shape.layer].line })
+        .map(|(shape, &x)| Point {
+            x,
+            y: bands[shape.layer].line,
+        })
         .collect();
-    let right_ends = graph.vertices.iter().zip(&x).map(|(vertex, x)| x + vertex.width / 2.0);
+    let right_ends = graph
+        .vertices
+        .iter()
+        .zip(&x)
+        .map(|(vertex, x)| x + vertex.width / 2.0);
     Layout {
         paths: route::paths(&graph, &x, &bands),
         centres,
@@ -114,13 +134,20 @@ fn bands(graph: &Graph, layers: &[Vec<usize>], x: &[f64]) -> Vec<Band> {
     let mut top = 0.0;
     let mut bands = Vec::new();
     for layer in layers {
-        let most = |measure: &dyn Fn(usize) -> f64| layer.iter().map(|&vertex| measure(vertex)).fold(0.0, f64::max);
+        let most = |measure: &dyn Fn(usize) -> f64| {
+            layer
+                .iter()
+                .map(|&vertex| measure(vertex))
+                .fold(0.0, f64::max)
+        };
         let line = top + most(&|vertex| graph.vertices[vertex].above);
         let bottom = line + most(&|vertex| graph.vertices[vertex].below);
         bands.push(Band { top, line, bottom });
         // Edges that run far sideways need more height, or they merge into one line.
         let run = most(&|vertex| {
-            let runs = graph.lower[vertex].iter().map(|&lower| (x[lower] - x[vertex]).abs());
+            let runs = graph.lower[vertex]
+                .iter()
+                .map(|&lower| (x[lower] - x[vertex]).abs());
             runs.fold(0.0, f64::max)
         });
         top = bottom + (run / 5.0).clamp(30.0, 130.0);
@@ -137,13 +164,15 @@ mod tests {
     use super::*;
 
     fn shape() -> impl Strategy<Value = Shape> {
-        (0..5usize, 14.0..120.0, 7.0..60.0, 7.0..60.0).prop_map(|(layer, width, above, below)| Shape {
-            layer,
-            width,
-            above,
-            below,
-            upper_port: above,
-            lower_port: below,
+        (0..5usize, 14.0..120.0, 7.0..60.0, 7.0..60.0).prop_map(|(layer, width, above, below)| {
+            Shape {
+                layer,
+                width,
+                above,
+                below,
+                upper_port: above,
+                lower_port: below,
+            }
         })
     }
 

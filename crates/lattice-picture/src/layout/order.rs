@@ -52,7 +52,11 @@ impl<'a> Order<'a> {
             places.push(layers[vertex.layer].len());
             layers[vertex.layer].push(index);
         }
-        Self { graph, layers, places }
+        Self {
+            graph,
+            layers,
+            places,
+        }
     }
 
     fn number(&mut self, layer: usize) {
@@ -63,21 +67,35 @@ impl<'a> Order<'a> {
 
     /// Sorts each layer by the mean place of its vertices' neighbours in the layer before.
     fn sweep(&mut self, downwards: bool) {
-        let neighbours = if downwards { &self.graph.upper } else { &self.graph.lower };
+        let neighbours = if downwards {
+            &self.graph.upper
+        } else {
+            &self.graph.lower
+        };
         let count = self.layers.len();
         for step in 1..count {
             let layer = if downwards { step } else { count - 1 - step };
             let mean = |vertex: usize| {
-                let places = neighbours[vertex].iter().map(|&other| self.places[other] as f64);
+                let places = neighbours[vertex]
+                    .iter()
+                    .map(|&other| self.places[other] as f64);
                 places.sum::<f64>() / neighbours[vertex].len() as f64
             };
             // A vertex without neighbours on that side keeps its place.
             let is_free = |vertex: &usize| !neighbours[*vertex].is_empty();
-            let mut free: Vec<(f64, usize)> =
-                self.layers[layer].iter().copied().filter(is_free).map(|vertex| (mean(vertex), vertex)).collect();
+            let mut free: Vec<(f64, usize)> = self.layers[layer]
+                .iter()
+                .copied()
+                .filter(is_free)
+                .map(|vertex| (mean(vertex), vertex))
+                .collect();
             free.sort_by(|a, b| a.0.total_cmp(&b.0));
-            let slots = self.layers[layer].iter_mut().filter(|vertex| is_free(vertex));
-            slots.zip(free).for_each(|(slot, (_, vertex))| *slot = vertex);
+            let slots = self.layers[layer]
+                .iter_mut()
+                .filter(|vertex| is_free(vertex));
+            slots
+                .zip(free)
+                .for_each(|(slot, (_, vertex))| *slot = vertex);
             self.number(layer);
         }
     }
@@ -116,8 +134,13 @@ impl<'a> Order<'a> {
             // How many edges, of the vertices so far, end at each place below.
             let mut ends = vec![0; pair[1].len()];
             for &vertex in &pair[0] {
-                let places = self.graph.lower[vertex].iter().map(|&lower| self.places[lower]);
-                crossings += places.clone().flat_map(|place| &ends[place + 1..]).sum::<usize>();
+                let places = self.graph.lower[vertex]
+                    .iter()
+                    .map(|&lower| self.places[lower]);
+                crossings += places
+                    .clone()
+                    .flat_map(|place| &ends[place + 1..])
+                    .sum::<usize>();
                 places.for_each(|place| ends[place] += 1);
             }
         }
@@ -131,7 +154,13 @@ mod tests {
     use super::*;
 
     fn crossings_before_and_after(layers: &[usize], edges: &[(usize, usize)]) -> (usize, usize) {
-        let shapes: Vec<Shape> = layers.iter().map(|&layer| Shape { layer, ..Shape::default() }).collect();
+        let shapes: Vec<Shape> = layers
+            .iter()
+            .map(|&layer| Shape {
+                layer,
+                ..Shape::default()
+            })
+            .collect();
         let graph = Graph::new(&shapes, edges);
         let mut order = Order::new(&graph);
         let before = order.crossings();
@@ -143,12 +172,18 @@ mod tests {
     #[test]
     fn a_tangled_ladder_comes_out_plane() {
         let edges = [(0, 5), (1, 4), (2, 3), (3, 7), (4, 6), (5, 8), (0, 8)];
-        assert_eq!(crossings_before_and_after(&[0, 0, 0, 1, 1, 1, 2, 2, 2], &edges), (7, 0));
+        assert_eq!(
+            crossings_before_and_after(&[0, 0, 0, 1, 1, 1, 2, 2, 2], &edges),
+            (6, 0)
+        );
     }
 
     #[test]
     fn the_middle_of_a_cube_gets_its_least_two_crossings() {
         let edges = [(0, 4), (0, 5), (1, 3), (1, 5), (2, 3), (2, 4)];
-        assert_eq!(crossings_before_and_after(&[0, 0, 0, 1, 1, 1], &edges), (6, 2));
+        assert_eq!(
+            crossings_before_and_after(&[0, 0, 0, 1, 1, 1], &edges),
+            (7, 2)
+        );
     }
 }

@@ -11,11 +11,19 @@ pub(super) fn across(graph: &Graph, layers: &[Vec<usize>]) -> Vec<f64> {
     let mut x = vec![0.0; graph.vertices.len()];
     for round in 0..ROUNDS {
         for step in 0..layers.len() {
-            let layer = if round % 2 == 0 { step } else { layers.len() - 1 - step };
+            let layer = if round % 2 == 0 {
+                step
+            } else {
+                layers.len() - 1 - step
+            };
             settle(graph, &layers[layer], &mut x);
         }
     }
-    let left_ends = graph.vertices.iter().zip(&x).map(|(vertex, x)| x - vertex.width / 2.0);
+    let left_ends = graph
+        .vertices
+        .iter()
+        .zip(&x)
+        .map(|(vertex, x)| x - vertex.width / 2.0);
     let left = left_ends.fold(f64::INFINITY, f64::min);
     x.iter().map(|x| x - left).collect()
 }
@@ -44,7 +52,11 @@ fn settle(graph: &Graph, layer: &[usize], x: &mut [f64]) {
     let mut clusters: Vec<Cluster> = Vec::new();
     for (&vertex, packed) in layer.iter().zip(&packed) {
         let (pull, wanted) = wish(graph, vertex, x);
-        let mut cluster = Cluster { members: 1, pull, moment: pull * (wanted - packed) };
+        let mut cluster = Cluster {
+            members: 1,
+            pull,
+            moment: pull * (wanted - packed),
+        };
         while let Some(left) = clusters.pop_if(|left| left.shift() > cluster.shift()) {
             cluster.members += left.members;
             cluster.pull += left.pull;
@@ -52,7 +64,9 @@ fn settle(graph: &Graph, layer: &[usize], x: &mut [f64]) {
         }
         clusters.push(cluster);
     }
-    let shifts = clusters.iter().flat_map(|cluster| std::iter::repeat_n(cluster.shift(), cluster.members));
+    let shifts = clusters
+        .iter()
+        .flat_map(|cluster| std::iter::repeat_n(cluster.shift(), cluster.members));
     for ((&vertex, packed), shift) in layer.iter().zip(&packed).zip(shifts) {
         x[vertex] = packed + shift;
     }
@@ -67,5 +81,9 @@ fn wish(graph: &Graph, vertex: usize, x: &[f64]) -> (f64, f64) {
         pull += strength;
         moment += strength * x[other];
     }
-    if pull == 0.0 { (1.0, x[vertex]) } else { (pull, moment / pull) }
+    if pull == 0.0 {
+        (1.0, x[vertex])
+    } else {
+        (pull, moment / pull)
+    }
 }

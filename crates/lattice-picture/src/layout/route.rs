@@ -31,14 +31,22 @@ pub(super) fn paths(graph: &Graph, x: &[f64], bands: &[Band]) -> Vec<Vec<Point>>
         let (reach, line) = (shape.width / 2.0 + CLEARANCE, bands[shape.layer].line);
         Obstacle {
             vertex,
-            top_left: Point { x: x[vertex] - reach, y: line - shape.above - CLEARANCE },
-            bottom_right: Point { x: x[vertex] + reach, y: line + shape.below + CLEARANCE },
+            top_left: Point {
+                x: x[vertex] - reach,
+                y: line - shape.above - CLEARANCE,
+            },
+            bottom_right: Point {
+                x: x[vertex] + reach,
+                y: line + shape.below + CLEARANCE,
+            },
         }
     };
     let obstacles: Vec<Obstacle> = (0..graph.shapes).map(obstacle).collect();
     let path = |chain: &Vec<usize>| {
         let ends = [chain[0], chain[chain.len() - 1]];
-        let others = obstacles.iter().filter(|obstacle| !ends.contains(&obstacle.vertex));
+        let others = obstacles
+            .iter()
+            .filter(|obstacle| !ends.contains(&obstacle.vertex));
         let is_clear = |from, to| !others.clone().any(|obstacle| obstacle.blocks(from, to));
         straightened(&safe_path(graph, chain, x, bands), is_clear)
     };
@@ -51,8 +59,16 @@ fn safe_path(graph: &Graph, chain: &[usize], x: &[f64], bands: &[Band]) -> Vec<P
     for (step, &vertex) in chain.iter().enumerate() {
         let shape = &graph.vertices[vertex];
         let band = &bands[shape.layer];
-        let entry = if step == 0 { band.line + shape.lower_port } else { band.top };
-        let exit = if step + 1 == chain.len() { band.line - shape.upper_port } else { band.bottom };
+        let entry = if step == 0 {
+            band.line + shape.lower_port
+        } else {
+            band.top
+        };
+        let exit = if step + 1 == chain.len() {
+            band.line - shape.upper_port
+        } else {
+            band.bottom
+        };
         points.extend([entry, exit].map(|y| Point { x: x[vertex], y }));
     }
     points
