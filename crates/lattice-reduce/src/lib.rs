@@ -1,14 +1,39 @@
-//! Choose a small suite of sessions from a lattice.
+//! Choose a small suite of sessions from a lattice, and put the most valuable first.
+//!
+//! ```
+//! use lattice_reduce::{Heuristic, Input, Plan};
+//! use suite_records::Reader;
+//!
+//! let rows = r#"{"type":"row","session":"a","attrs":["GET /"]}
+//!               {"type":"row","session":"b","attrs":["GET /","GET /cart"]}"#;
+//! let plan = Plan::new(Heuristic::Cover);
+//! let input = Input::read(Reader::new(rows.as_bytes(), "example"), &plan.reading())?;
+//!
+//! let suite = plan.select(&input)?.suite;
+//! assert_eq!(suite.members().len(), 1);
+//! assert_eq!(&*suite.members()[0].entry.id, "b");
+//! # anyhow::Ok(())
+//! ```
 
-use suite_cli::{Console, Outcome, Tool};
+mod cli;
+mod input;
+mod pins;
+mod plan;
+mod select;
+mod spool;
+mod stand_in;
+mod suite;
+mod summary;
+mod supersets;
+mod sweep;
+mod table;
 
-/// Choose a small suite of sessions from a lattice.
-#[derive(clap::Parser)]
-#[command(name = "lattice-reduce")]
-pub struct Cli {}
-
-impl Tool for Cli {
-    fn run(self, _console: &mut Console) -> anyhow::Result<Outcome> {
-        anyhow::bail!("this tool is not implemented yet")
-    }
-}
+pub use cli::Cli;
+pub use input::{Input, Reading, Traffic};
+pub use plan::{Cost, Heuristic, Plan};
+pub use select::{Selection, told_levels};
+pub use spool::{Place, Spool};
+pub use suite::{Member, Reason, Suite};
+pub use summary::{first_few, write_records};
+pub use supersets::Supersets;
+pub use table::{Entry, RowUse, Table, Totals};
