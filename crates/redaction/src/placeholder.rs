@@ -58,6 +58,12 @@ impl Placeholder {
         matches!(self.role, Role::Secret | Role::SecretNumber)
     }
 
+    /// The placeholder that a value is, from its first byte to its last.
+    pub fn whole(value: &str) -> Option<Self> {
+        let (span, placeholder) = Self::find_all(value).next()?;
+        (span.len() == value.len()).then_some(placeholder)
+    }
+
     /// The placeholders in a text, with their spans.
     pub fn find_all(text: &str) -> impl Iterator<Item = (Range<usize>, Self)> {
         memchr::memchr_iter(b'{', text.as_bytes()).filter_map(|start| {

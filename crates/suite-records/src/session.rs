@@ -84,15 +84,18 @@ pub struct LiveValue {
     pub from: u32,
     /// Where that response offered it, such as `input:csrf`.
     pub place: String,
-    /// Which of the place's values it was, from 0.
+    /// Which of the place's values with this label it was, from 0.
     #[serde(default, skip_serializing_if = "is_default")]
     pub position: u32,
-    /// How many other values the place had.
+    /// How many other values had this label.
     #[serde(default, skip_serializing_if = "is_default")]
     pub others: u32,
     /// A 16-bit hash of what told it from the others: a link's text, a form's fields.
     #[serde(default, skip_serializing_if = "is_default")]
     pub label: u16,
+    /// Whether the place had other values at all.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub listed: bool,
     /// An earlier request whose response had all of the place's values but this one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub new_since: Option<u32>,

@@ -1,0 +1,325 @@
+//! From the entries of one session to its requests, each live field tied to its source.
+
+use std::collections::{HashMap, HashSet};
+
+use redaction::{Placeholder, Role, cookies, made_up_email, split_scheme};
+use request_fields::rewrite_request;
+use suite_records::{Capture, LiveValue, Offered, Request};
+
+use crate::affinity::{Affinity, Source, Use, affinity};
+use crate::fields::{OWN_TARGET, each_field, name_of};
+use crate::refusal::{is_password, stand_ins};
+use crate::shape::{is_distinctive, path_shape};
+use crate::{Addresses, REFERER};
+
+/// How many of the latest offers of one value are weighed.
+const MAX_CANDIDATES: usize = 200;
+
+/// The requests of one session, given its entries in time order.
+///
+/// Nothing in the result depends on the key that the entries were hashed with.
+pub fn requests_of(entries: Vec<Capture>) -> Vec<Request> {
+    let uses: Vec<Vec<Use>> = entries.iter().map(uses_of).collect();
+    let mut binder = Binder::new(&entries, &uses);
+    let live: Vec<Vec<LiveValue>> = uses
+        .iter()
+        .enumerate()
+        .map(|(index, uses)| binder.bind(index, uses))
+        .collect();
+    let stand_ins = stand_ins(&entries, &uses, &live);
+    let accounts = accounts_by_stand_in(&uses);
+    let mut cookies_set = HashSet::new();
+    let finished =
+        entries
+            .into_iter()
+            .zip(live)
+            .zip(stand_ins)
+            .map(|((entry, live), stand_ins)| {
+                let mut request = Request {
+                    live,
+                    ..entry.request
+                };
+                drop_cookies(&mut request, &cookies_set);
+                cookies_set.extend(entry.cookies_set.into_iter().map(|(name, _)| name));
+                if !stand_ins.is_empty() || !accounts.is_empty() {
+                    replace_values(&mut request, &stand_ins, &accounts);
+                }
+                request
+            });
+    finished.collect()
+}
+
+fn uses_of(entry: &Capture) -> Vec<Use> {
+    let tags: HashMap<&str, &String> = entry
+        .fields
+        .iter()
+        .map(|(address, tag)| (address.as_str(), tag))
+        .collect();
+    let mut uses = Vec::new();
+    each_field(&entry.request, |address, field, value| {
+        if let Some(&tag) = tags.get(address.as_str()) {
+            let is_distinctive = Placeholder::whole(value).is_some() || is_distinctive(value);
+            uses.push(Use {
+                address,
+                part: field.part,
+                key: field.key.to_owned(),
+                value: value.to_owned(),
+                tag: tag.clone(),
+                is_distinctive,
+            });
+        }
+    });
+    uses
+}
+
+/// An e-mail address that logs in somewhere in a session is kept throughout it.
+fn accounts_by_stand_in(uses: &[Vec<Use>]) -> HashMap<String, String> {
+    let accounts = uses
+        .iter()
+        .flatten()
+        .filter_map(|field| Placeholder::whole(&field.value)?.account);
+    accounts
+        .filter(|account| account.contains('@'))
+        .map(|account| (made_up_email(&account), account))
+        .collect()
+}
+
+fn replace_values(
+    request: &mut Request,
+    by_address: &HashMap<String, Placeholder>,
+    accounts: &HashMap<String, String>,
+) {
+    let mut addresses = Addresses::default();
+    rewrite_request(request, |address, field| {
+        let stand_in = addresses
+            .next(address, field)
+            .and_then(|own| by_address.get(&own));
+        let new =
+            stand_in.map(|placeholder| format!("{}{placeholder}", split_scheme(field.value).0));
+        new.or_else(|| accounts.get(field.value).cloned())
+            .map(Into::into)
+    });
+}
+
+/// The jar will supply the cookies that the session was given. Only the others are noted.
+fn drop_cookies(request: &mut Request, given: &HashSet<String>) {
+    request.headers.retain_mut(|(name, line)| {
+        if !name.eq_ignore_ascii_case("cookie") {
+            return true;
+        }
+        let brought = cookies(line).filter(|(name, _)| !given.contains(*name));
+        *line = brought
+            .map(|(name, value)| format!("{name}={value}"))
+            .collect::<Vec<_>>()
+            .join("; ");
+        !line.is_empty()
+    });
+}
+
+/// One place of one response.
+#[derive(Clone, Copy)]
+struct Spot<'a> {
+    index: usize,
+    place: &'a str,
+    offered: &'a [Offered],
+    listed: bool,
+}
+
+struct Binder<'a> {
+    entries: &'a [Capture],
+    wanted: HashSet<&'a str>,
+    /// Where each value was offered so far, by its hash.
+    spots: HashMap<&'a str, Vec<Spot<'a>>>,
+    /// The responses so far that had each place.
+    showings: HashMap<&'a str, Vec<usize>>,
+    /// The fields whose value came from no response, by its hash.
+    typed: HashMap<&'a str, Vec<(usize, &'a Use)>>,
+    /// What was picked from a list once stays picked, by hash and by what the field is called.
+    picked: HashMap<(&'a str, &'a str), LiveValue>,
+}
+
+impl<'a> Binder<'a> {
+    fn new(entries: &'a [Capture], uses: &'a [Vec<Use>]) -> Self {
+        let wanted = uses
+            .iter()
+            .flatten()
+            .map(|field| field.tag.as_str())
+            .collect();
+        Self {
+            entries,
+            wanted,
+            spots: HashMap::new(),
+            showings: HashMap::new(),
+            typed: HashMap::new(),
+            picked: HashMap::new(),
+        }
+    }
+
+    fn bind(&mut self, index: usize, uses: &'a [Use]) -> Vec<LiveValue> {
+        let path = path_shape(&self.entries[index].request.target);
+        let mut live: Vec<LiveValue> = Vec::new();
+        for field in uses {
+            let Some(value) = self.source_of(field, &path) else {
+                self.typed
+                    .entry(&field.tag)
+                    .or_default()
+                    .push((index, field));
+                continue;
+            };
+            // A field that is live as a whole takes its inner fields with it.
+            let inside = format!("{}>", field.address);
+            while live
+                .pop_if(|inner| inner.field.starts_with(&inside))
+                .is_some()
+            {}
+            live.push(value);
+        }
+        self.note_offers(index);
+        live
+    }
+
+    fn note_offers(&mut self, index: usize) {
+        for (place, offered) in &self.entries[index].offers {
+            let listed = offered.iter().any(|other| other.0 != offered[0].0);
+            for Offered(tag, _) in offered
+                .iter()
+                .filter(|offered| self.wanted.contains(offered.0.as_str()))
+            {
+                self.spots.entry(tag).or_default().push(Spot {
+                    index,
+                    place,
+                    offered,
+                    listed,
+                });
+            }
+            self.showings.entry(place).or_default().push(index);
+        }
+    }
+
+    fn source_of(&mut self, field: &'a Use, path: &str) -> Option<LiveValue> {
+        let spots = self.spots.get(field.tag.as_str())?;
+        // The first offer is the one that tells of a creation.
+        let candidates = spots
+            .iter()
+            .rev()
+            .take(MAX_CANDIDATES)
+            .chain(spots.iter().take(8));
+        let weighed = candidates.filter_map(|spot| Some((self.weigh(field, path, spot)?, spot)));
+        let (_, &spot) =
+            weighed.max_by_key(|(affinity, spot)| (*affinity, spot.index, !spot.listed))?;
+        let value = self.describe(field, spot);
+        if !spot.listed
+            || Placeholder::whole(&field.value).is_some()
+            || spot.place.starts_with("input:")
+        {
+            return Some(value);
+        }
+        let first = self
+            .picked
+            .entry((&field.tag, &field.key))
+            .or_insert_with(|| value.clone());
+        Some(if first.new_since.is_some() {
+            LiveValue {
+                field: value.field,
+                ..first.clone()
+            }
+        } else {
+            value
+        })
+    }
+
+    fn weigh(&self, field: &Use, path: &str, spot: &Spot) -> Option<Affinity> {
+        if field.address == REFERER || spot.place == OWN_TARGET {
+            return (field.address == REFERER && spot.place == OWN_TARGET)
+                .then_some(Affinity::Exact);
+        }
+        let role = Placeholder::whole(&field.value).map(|placeholder| placeholder.role);
+        let is_in_jar = role == Some(Role::Cookie) && spot.place.starts_with("cookie:");
+        let is_handed_out = matches!(role, Some(Role::Token | Role::Cookie));
+        if is_in_jar || is_password(field) || (!is_handed_out && self.is_echo(field, spot)) {
+            return None;
+        }
+        let source = Source {
+            request: &self.entries[spot.index].request,
+            place: spot.place,
+            listed: spot.listed,
+        };
+        affinity(field, path, &source)
+    }
+
+    /// Whether the response only repeats what the visitor had sent.
+    fn is_echo(&self, field: &Use, spot: &Spot) -> bool {
+        let typed = self
+            .typed
+            .get(field.tag.as_str())
+            .map_or(&[][..], Vec::as_slice);
+        if field.is_distinctive {
+            return typed.first().is_some_and(|(index, _)| *index <= spot.index);
+        }
+        let in_that_request = typed[typed.partition_point(|(index, _)| *index < spot.index)..]
+            .iter()
+            .take_while(|(index, _)| *index == spot.index);
+        in_that_request
+            .into_iter()
+            .any(|(_, sent)| sent.key == name_of(spot.place))
+    }
+
+    fn describe(&self, field: &Use, spot: Spot) -> LiveValue {
+        let with_label = |label: u16| {
+            spot.offered
+                .iter()
+                .filter(move |offered| offered.1 == label)
+        };
+        let labels = spot
+            .offered
+            .iter()
+            .filter(|offered| offered.0 == field.tag)
+            .map(|offered| offered.1);
+        let label = labels
+            .take(8)
+            .min_by_key(|&label| with_label(label).count())
+            .unwrap_or_default();
+        LiveValue {
+            field: field.address.clone(),
+            from: spot.index as u32,
+            place: spot.place.to_owned(),
+            position: with_label(label)
+                .position(|offered| offered.0 == field.tag)
+                .unwrap_or_default() as u32,
+            others: with_label(label).count().saturating_sub(1) as u32,
+            label,
+            listed: spot.listed,
+            new_since: self.new_since(field, spot).map(|index| index as u32),
+        }
+    }
+
+    /// The last response before a write that showed the place with all its values but this one.
+    fn new_since(&self, field: &Use, spot: Spot) -> Option<usize> {
+        if Placeholder::whole(&field.value).is_some() {
+            return None;
+        }
+        let showings = self
+            .showings
+            .get(spot.place)?
+            .iter()
+            .rev()
+            .filter(|&&index| index < spot.index);
+        let lacks_only_this = |&&index: &&usize| {
+            let before: HashSet<&str> = self.entries[index].offers[spot.place]
+                .iter()
+                .map(|offered| offered.0.as_str())
+                .collect();
+            spot.offered
+                .iter()
+                .all(|offered| before.contains(offered.0.as_str()) != (offered.0 == field.tag))
+        };
+        let since = *showings
+            .take(if spot.listed { 8 } else { 0 })
+            .find(lacks_only_this)?;
+        let is_write = |entry: &Capture| !["GET", "HEAD"].contains(&entry.request.method.as_str());
+        self.entries[since + 1..=spot.index]
+            .iter()
+            .any(is_write)
+            .then_some(since)
+    }
+}

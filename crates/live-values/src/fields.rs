@@ -1,0 +1,82 @@
+//! The fields of a request that can be live, each with an address of its own.
+
+use std::collections::HashMap;
+
+use redaction::split_scheme;
+use request_fields::{Field, Part, split_origin, visit_request};
+use suite_records::Request;
+
+/// This field is tied as a whole to the earlier request that it names.
+pub const REFERER: &str = "header:referer";
+
+/// The place that holds a request's own target.
+pub(crate) const OWN_TARGET: &str = "target:";
+
+/// Later fields of a request are sent as recorded.
+const MAX_FIELDS: usize = 20_000;
+
+/// Numbers the repeats of an address within one request: `form:id`, `form:id#2`.
+#[derive(Default)]
+pub struct Addresses {
+    seen: HashMap<String, u32>,
+    fields: usize,
+}
+
+impl Addresses {
+    /// The next field's own address, or none if it is never live.
+    pub fn next(&mut self, address: &str, field: &Field) -> Option<String> {
+        let is_browsers = [
+            "header:cookie",
+            "header:user-agent",
+            "header:origin",
+            "header:referer>",
+        ]
+        .iter()
+        .any(|own| address.starts_with(own));
+        if is_browsers
+            || matches!(field.part, Part::File | Part::FileName | Part::Loose)
+            || self.fields == MAX_FIELDS
+        {
+            return None;
+        }
+        self.fields += 1;
+        let count = self.seen.entry(address.to_owned()).or_default();
+        *count += 1;
+        Some(if *count == 1 {
+            address.to_owned()
+        } else {
+            format!("{address}#{count}")
+        })
+    }
+}
+
+/// Visits each field that can be live, with its own address and its [`offered_part`].
+pub(crate) fn each_field(request: &Request, mut visit: impl FnMut(String, &Field, &str)) {
+    let mut addresses = Addresses::default();
+    visit_request(request, |address, field| {
+        if let Some(own) = addresses.next(address, field) {
+            visit(own, field, offered_part(address, field.value));
+        }
+    });
+}
+
+/// The part of a field's value that a response can have offered.
+fn offered_part<'a>(address: &str, value: &'a str) -> &'a str {
+    if address == REFERER {
+        split_origin(value).1
+    } else {
+        split_scheme(value).1
+    }
+}
+
+/// What a place calls its values: `csrf` for `input:csrf`, `id` for `json:/items/*/id`.
+pub(crate) fn name_of(place: &str) -> &str {
+    let (kind, rest) = place.split_once(':').unwrap_or(("", place));
+    match kind {
+        "link" | "location" => rest
+            .split_once('>')
+            .map_or(rest, |(_, address)| name_of(address)),
+        "json" => rest.rsplit('/').find(|key| *key != "*").unwrap_or_default(),
+        _ => rest,
+    }
+}

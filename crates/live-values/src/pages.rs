@@ -1,0 +1,286 @@
+//! What the live responses of one session have offered so far.
+
+use std::collections::{HashMap, HashSet};
+
+use redaction::{Placeholder, Role, Sensitivity, is_uuid, looks_like_token, sensitivity, words};
+use request_fields::{Part, Syntax};
+use suite_records::{LiveValue, Request};
+
+use crate::choose::{Clues, choose, distinct};
+use crate::fields::{OWN_TARGET, each_field, name_of};
+use crate::page::Offer;
+use crate::shape::{is_id_name, may_vary, path_shape, target_shape};
+use crate::{Page, REFERER};
+
+/// Stands for every name of a token against forgery: a header seldom has its input's name.
+const ANY_FORGERY_TOKEN: &str = "csrf*";
+
+/// Keeps of each response only what a later request of the session will want.
+#[derive(Default)]
+pub struct LivePages {
+    /// For each request, the places of its response that are wanted.
+    wanted_places: HashMap<u32, HashSet<String>>,
+    /// Those of them that hold tokens, with the token's name.
+    token_places: HashMap<(u32, String), String>,
+    /// The names that fields with no recorded source go by, and whether those are tokens.
+    wanted_names: HashMap<String, bool>,
+    /// No request after this one has such a field.
+    last_by_name: usize,
+    by_place: HashMap<(u32, String), Vec<Offer>>,
+    /// From the latest response that had each name.
+    by_name: HashMap<String, Vec<Offer>>,
+    /// Where the latest response redirected to.
+    redirect: Vec<(String, Offer)>,
+}
+
+/// What was found for the fields of one request, by address.
+pub type Found = HashMap<String, Option<String>>;
+
+impl LivePages {
+    pub fn new(requests: &[Request]) -> Self {
+        let mut pages = Self::default();
+        for (index, request) in requests.iter().enumerate() {
+            for live in &request.live {
+                for from in [Some(live.from), live.new_since].into_iter().flatten() {
+                    pages
+                        .wanted_places
+                        .entry(from)
+                        .or_default()
+                        .insert(live.place.clone());
+                }
+            }
+            if may_have_live_fields(request) {
+                pages.note_fields(index, request);
+            }
+        }
+        pages
+    }
+
+    fn note_fields(&mut self, index: usize, request: &Request) {
+        each_field(request, |address, field, value| {
+            let token =
+                Placeholder::whole(value).filter(|placeholder| placeholder.role == Role::Token);
+            match (
+                request.live.iter().find(|live| live.field == address),
+                token,
+            ) {
+                (Some(live), Some(token)) => drop(
+                    self.token_places
+                        .insert((live.from, live.place.clone()), token.name),
+                ),
+                (None, token)
+                    if token.is_some()
+                        || (request.expect.is_none()
+                            && may_be_token(field.part, field.key, value)) =>
+                {
+                    for name in lookup_names(field.key) {
+                        *self.wanted_names.entry(name).or_default() |= token.is_some();
+                    }
+                    self.last_by_name = index;
+                }
+                _ => {}
+            }
+        });
+    }
+
+    /// Whether [`Self::take_in`] needs the body of this request's response.
+    pub fn wants_body(&self, index: usize) -> bool {
+        let is_in_body = |place: &String| {
+            !["target:", "location:", "header:", "cookie:"]
+                .iter()
+                .any(|kind| place.starts_with(kind))
+        };
+        index < self.last_by_name
+            || self
+                .wanted_places
+                .get(&(index as u32))
+                .is_some_and(|places| places.iter().any(is_in_body))
+    }
+
+    /// Whether [`Self::take_in`] needs this request's response at all, unless it redirects.
+    pub fn wants(&self, index: usize) -> bool {
+        index < self.last_by_name || self.wanted_places.contains_key(&(index as u32))
+    }
+
+    /// Notes a response, and gives the tokens in it that later requests will carry, with their names.
+    pub fn take_in(
+        &mut self,
+        index: usize,
+        sent_target: &str,
+        mut page: Page,
+    ) -> Vec<(String, String)> {
+        page.add(OWN_TARGET.to_owned(), sent_target, 0, 0);
+        let wanted = self
+            .wanted_places
+            .remove(&(index as u32))
+            .unwrap_or_default();
+        let mut places: Vec<_> = page.offers.into_iter().collect();
+        places.sort_by(|a, b| a.0.cmp(&b.0));
+        let mut tokens = Vec::new();
+        let mut named: HashMap<String, Vec<Offer>> = HashMap::new();
+        for (place, offers) in places {
+            let mut token_name = self
+                .token_places
+                .get(&(index as u32, place.clone()))
+                .map(String::as_str);
+            if index < self.last_by_name {
+                for name in lookup_names(name_of(&place)) {
+                    if let Some(&is_token) = self.wanted_names.get(&name) {
+                        token_name = token_name.or(is_token.then(|| name_of(&place)));
+                        named
+                            .entry(name)
+                            .or_default()
+                            .extend(offers.iter().cloned());
+                    }
+                }
+            }
+            tokens.extend(token_name.into_iter().flat_map(|name| {
+                offers
+                    .iter()
+                    .map(|offer| (name.to_owned(), offer.value.clone()))
+            }));
+            if let Some(spot) = place.strip_prefix("location:") {
+                self.redirect.push((spot.to_owned(), offers[0].clone()));
+            }
+            if wanted.contains(&place) {
+                self.by_place.insert((index as u32, place), offers);
+            }
+        }
+        self.by_name.extend(named);
+        tokens
+    }
+
+    /// The live value of each field that should have one, or none where it was not found.
+    pub fn find(&mut self, request: &Request) -> Found {
+        let redirect = std::mem::take(&mut self.redirect);
+        let mut found = Found::new();
+        if !may_have_live_fields(request) && redirect.is_empty() {
+            return found;
+        }
+        let sources: HashMap<&str, &LiveValue> = request
+            .live
+            .iter()
+            .map(|live| (live.field.as_str(), live))
+            .collect();
+        let mut groups: HashMap<u32, Vec<u32>> = HashMap::new();
+        let mut tokens = Vec::new();
+        each_field(request, |address, field, value| {
+            let placeholder = Placeholder::whole(value);
+            match (sources.get(address.as_str()), &placeholder) {
+                (Some(&live), Some(_)) => tokens.push((address, live)),
+                (Some(&live), None) => {
+                    let offer = self.offer_for(live, (address != REFERER).then_some(value), &[]);
+                    groups.entry(live.from).or_default().extend(
+                        offer
+                            .filter(|offer| live.listed && offer.group > 0)
+                            .map(|offer| offer.group),
+                    );
+                    found.insert(address, offer.map(|offer| offer.value.clone()));
+                }
+                (None, Some(token)) if token.role == Role::Token => {
+                    drop(found.insert(address, self.token_named(field.key, request)))
+                }
+                (None, None) if request.expect.is_none() => {
+                    let guess = follow(&redirect, request, &address)
+                        .or_else(|| self.random_named(field.part, field.key, value));
+                    found.extend(guess.map(|guess| (address, Some(guess))));
+                }
+                _ => {}
+            }
+        });
+        for (address, live) in tokens {
+            let offer = self.offer_for(
+                live,
+                None,
+                groups.get(&live.from).map_or(&[], Vec::as_slice),
+            );
+            found.insert(address, offer.map(|offer| offer.value.clone()));
+        }
+        found
+    }
+
+    fn offer_for(
+        &self,
+        live: &LiveValue,
+        recorded: Option<&str>,
+        groups: &[u32],
+    ) -> Option<&Offer> {
+        let at = |index: u32| {
+            self.by_place
+                .get(&(index, live.place.clone()))
+                .map(Vec::as_slice)
+        };
+        choose(
+            live,
+            at(live.from)?,
+            &Clues {
+                recorded,
+                before: live.new_since.and_then(at),
+                groups,
+            },
+        )
+    }
+
+    fn token_named(&self, key: &str, request: &Request) -> Option<String> {
+        let offers = lookup_names(key).find_map(|name| self.by_name.get(&name))?;
+        let shape = target_shape(&request.target);
+        let offer = offers
+            .iter()
+            .find(|offer| offer.link == shape)
+            .or(offers.first())?;
+        Some(offer.value.clone())
+    }
+
+    /// A random value under an unknown name is replaced only if the page leaves no choice.
+    fn random_named(&self, part: Part, key: &str, value: &str) -> Option<String> {
+        let offers = self
+            .by_name
+            .get(&words(key).concat())
+            .filter(|_| may_be_token(part, key, value))?;
+        match distinct(offers.iter())[..] {
+            [only] if only.value.len().abs_diff(value.len()) <= 2 => Some(only.value.clone()),
+            _ => None,
+        }
+    }
+}
+
+/// A logged request that has the shape of the redirect before it follows that redirect.
+fn follow(redirect: &[(String, Offer)], request: &Request, address: &str) -> Option<String> {
+    let spot =
+        (!redirect.is_empty()).then(|| format!("{}>{address}", path_shape(&request.target)))?;
+    let (_, offer) = redirect.iter().find(|(known, _)| *known == spot)?;
+    (request.method == "GET"
+        && offer.link == target_shape(&request.target)
+        && may_vary(&offer.value))
+    .then(|| offer.value.clone())
+}
+
+/// A quick test that spares most logged requests a closer look.
+fn may_have_live_fields(request: &Request) -> bool {
+    let mut has_long_value = false;
+    if request.target.contains(['=', '{']) {
+        Syntax::Target.scan(request.target.as_bytes(), |field| {
+            has_long_value |= field.value.len() >= 10
+        });
+    }
+    has_long_value
+        || !request.live.is_empty()
+        || request.body.is_some()
+        || !request.headers.is_empty()
+}
+
+fn may_be_token(part: Part, key: &str, value: &str) -> bool {
+    part != Part::Path && looks_like_token(value) && !is_uuid(value) && !is_id_name(key)
+}
+
+/// The names to look a field up by, the likeliest first.
+fn lookup_names(key: &str) -> impl Iterator<Item = String> {
+    let name = words(key).concat();
+    let guards_forgery = sensitivity(key) == Some(Sensitivity::Token) && !name.contains("sess");
+    [
+        Some(name),
+        guards_forgery.then(|| ANY_FORGERY_TOKEN.to_owned()),
+    ]
+    .into_iter()
+    .flatten()
+}

@@ -1,0 +1,156 @@
+//! What stays the same in a value or a URL from one run to the next.
+
+use std::sync::LazyLock;
+
+use redaction::{is_placeholder, is_secret_name, looks_like_token, words};
+use request_fields::{Field, Part, Syntax};
+use url::Url;
+use xxhash_rust::xxh3::xxh3_64;
+
+/// Whether a value could be another in the next run. Plain words could not.
+pub(crate) fn may_vary(value: &str) -> bool {
+    let is_api_version = value.len() == 2 && value.starts_with('v');
+    let case_changes = || {
+        value
+            .as_bytes()
+            .windows(2)
+            .filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
+            .count()
+    };
+    (value.contains(|c: char| c.is_ascii_digit() || c == '@') && !is_api_version)
+        || (value.len() >= 5 && case_changes() * 4 >= value.len())
+        || looks_like_token(value)
+        || is_placeholder(value)
+}
+
+/// Whether two equal values are the same thing, whatever their names. `1` and `19.99` are not.
+pub(crate) fn is_distinctive(value: &str) -> bool {
+    let has_letter = value.contains(|c: char| c.is_ascii_alphabetic());
+    let is_long_number = value.len() >= 8 && value.bytes().all(|byte| byte.is_ascii_digit());
+    let is_code = has_letter && value.len() >= 5 && !value.contains([' ', '\n']) && may_vary(value);
+    is_long_number || is_code || looks_like_token(value)
+}
+
+/// The last words of names whose values identify something, or a version of it.
+pub(crate) const ID_WORDS: [&str; 17] = [
+    "id",
+    "ids",
+    "pk",
+    "uuid",
+    "guid",
+    "key",
+    "number",
+    "no",
+    "ref",
+    "reference",
+    "slug",
+    "handle",
+    "version",
+    "rev",
+    "revision",
+    "cursor",
+    "etag",
+];
+
+pub(crate) fn is_id_name(name: &str) -> bool {
+    words(name).last().is_some_and(|last| {
+        ID_WORDS.contains(&last.as_str()) || (last.ends_with("id") && last.len() > 5)
+    })
+}
+
+/// A hash of a text's letters, so that neither a date nor a count in it matters.
+pub(crate) fn label<'a>(texts: impl IntoIterator<Item = &'a str>) -> u16 {
+    let pieces = texts
+        .into_iter()
+        .filter(|text| !looks_like_token(text) || text.contains('.'))
+        .flat_map(|text| text.split([' ', '\n', '.']));
+    let steady = pieces
+        .flat_map(|piece| piece.split(['-', '_']))
+        .filter(|piece| !is_random_piece(piece));
+    let letters: String = steady
+        .flat_map(str::chars)
+        .filter(|c| c.is_alphabetic())
+        .collect();
+    xxh3_64(letters.as_bytes()) as u16
+}
+
+/// `issue17` has a word in it, and `a3f9` has none.
+fn is_random_piece(piece: &str) -> bool {
+    let word = piece.trim_end_matches(|c: char| !c.is_alphabetic());
+    may_vary(word)
+        || (word.len() < piece.len() && word.bytes().all(|byte| byte.is_ascii_hexdigit()))
+}
+
+/// A request's own URL, on a host that stands for any.
+pub(crate) fn own_url(target: &str) -> Url {
+    static ROOT: LazyLock<Url> = LazyLock::new(|| Url::parse("http://host/").expect("a valid URL"));
+    let (path, query) = target
+        .split_once('?')
+        .map_or((target, None), |(path, query)| (path, Some(query)));
+    let mut url = ROOT.clone();
+    url.set_path(path);
+    url.set_query(query);
+    url
+}
+
+/// The path and query that a link leads to.
+pub(crate) fn resolve(base: &Url, link: &str) -> Option<String> {
+    let url = base
+        .join(link)
+        .ok()
+        .filter(|url| url.scheme().starts_with("http"))?;
+    Some(url[url::Position::BeforePath..url::Position::AfterQuery].to_owned())
+}
+
+fn steady<'a>(field: &Field<'a>) -> &'a str {
+    let is_word = field.value.len() <= 40
+        && field
+            .value
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_.".contains(c));
+    let is_secret = field.part != Part::Path && redaction::sensitivity(field.key).is_some();
+    if is_word && !is_secret && !may_vary(field.value) {
+        field.value
+    } else {
+        "*"
+    }
+}
+
+/// `/orders/*/edit` for `/orders/17/edit?step=pay`.
+pub(crate) fn path_shape(target: &str) -> String {
+    let mut shape = String::new();
+    Syntax::Target.scan(target.as_bytes(), |field| {
+        if field.part == Part::Path {
+            shape.extend(["/", steady(field)]);
+        }
+    });
+    if shape.is_empty() {
+        "/".to_owned()
+    } else {
+        shape
+    }
+}
+
+/// `/orders/*/edit?step=pay` for `/orders/17/edit?step=pay`. Parameters come sorted.
+pub(crate) fn target_shape(target: &str) -> String {
+    let mut parameters = Vec::new();
+    Syntax::Target.scan(target.as_bytes(), |field| {
+        // A session id is in the URL only until the application has seen a cookie.
+        if field.part == Part::Query && !is_secret_name(field.name) {
+            let name = if is_distinctive(field.name) {
+                "*"
+            } else {
+                field.name
+            };
+            parameters.push(format!("{name}={}", steady(field)));
+        }
+    });
+    parameters.sort();
+    let mark = if parameters.is_empty() { "" } else { "?" };
+    format!("{}{mark}{}", path_shape(target), parameters.join("&"))
+}
+
+/// Where a response to `target` redirects, with `*` for whatever may vary and without a host.
+pub fn redirect_shape(target: &str, location: &str) -> String {
+    resolve(&own_url(target), location).map_or_else(|| "*".to_owned(), |next| target_shape(&next))
+}

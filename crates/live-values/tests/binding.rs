@@ -1,0 +1,277 @@
+//! Each test records a few exchanges, and then shows other pages to the replay side.
+
+use live_values::{Capturer, Keep, LivePages, Observed, Page, requests_of};
+use redaction::Key;
+use suite_records::{Body, Capture, Headers, Request};
+
+/// A request as `METHOD target body`, and a response as `status location` or as its body.
+type Step<'a> = (&'a str, &'a str);
+
+fn response(text: &str) -> (u16, Headers, &[u8]) {
+    let header = |name: &str, value: &str| vec![(name.to_owned(), value.to_owned())];
+    match text
+        .split_once(' ')
+        .and_then(|(status, rest)| Some((status.parse().ok()?, rest)))
+    {
+        Some((302, location)) => (302, header("Location", location), b""),
+        Some((status, body)) => (status, Vec::new(), body.as_bytes()),
+        None => (200, Vec::new(), text.as_bytes()),
+    }
+}
+
+fn captured(steps: &[Step]) -> Vec<Capture> {
+    let capturer = Capturer::new(Key::random().unwrap(), Keep::default());
+    let capture = |(line, answer): &Step| {
+        let mut pieces = line.splitn(3, ' ').map(str::to_owned);
+        let (status, headers, body) = response(answer);
+        let request = Request {
+            method: pieces.next().unwrap(),
+            target: pieces.next().unwrap(),
+            body: pieces.next().map(Body::Text),
+            status: Some(status),
+            ..Request::default()
+        };
+        capturer.capture(Observed {
+            client: "203.0.113.9",
+            host: None,
+            request,
+            response_headers: &headers,
+            response_body: Some(body),
+        })
+    };
+    steps.iter().map(capture).collect()
+}
+
+/// The live fields of the last request, as `address=value`, when the others are answered so.
+fn found_in(requests: &[Request], live: &[&str]) -> Vec<String> {
+    let mut pages = LivePages::new(requests);
+    for (index, answer) in live.iter().enumerate() {
+        let (_, headers, body) = response(answer);
+        let target = &requests[index].target;
+        pages.find(&requests[index]);
+        pages.take_in(
+            index,
+            target,
+            Page::read(
+                target,
+                &headers,
+                if pages.wants_body(index) { body } else { b"" },
+            ),
+        );
+    }
+    let found = pages.find(requests.last().unwrap());
+    let mut found: Vec<_> = found
+        .into_iter()
+        .map(|(address, value)| format!("{address}={}", value.unwrap_or("?".into())))
+        .collect();
+    found.sort();
+    found
+}
+
+fn found(recorded: &[Step], live: &[&str]) -> Vec<String> {
+    found_in(&requests_of(captured(recorded)), live)
+}
+
+fn bodies(steps: &[Step]) -> Vec<String> {
+    let texts = requests_of(captured(steps))
+        .into_iter()
+        .filter_map(|request| request.body);
+    texts
+        .map(|body| String::from_utf8(body.bytes().unwrap().unwrap().into()).unwrap())
+        .collect()
+}
+
+#[test]
+fn a_token_of_any_name_is_taken_from_wherever_it_came() {
+    let pages = [
+        "<input type=hidden name=zz value='TOKEN'>",
+        "<meta name=anything content='TOKEN'>",
+        "<a href='/x?a=1&#38;k&#x3d;TOKEN'>x</a>",
+        "<script>// it's here\nstart({ticket: \"TOKEN\"})</script>",
+        "<script>location.href = 'login.jsp?jsessionid=TOKEN';</script>",
+        "<body data-state='{&quot;t&quot;:&quot;TOKEN&quot;}'>",
+        r#"{"a":{"b":"TOKEN"}}"#,
+        "302 /next;s=TOKEN",
+    ];
+    for page in pages {
+        let recorded = page.replace("TOKEN", "3f9a1c07be55");
+        let live = page.replace("TOKEN", "77c0ffee1234");
+        let steps = [
+            ("GET /", recorded.as_str()),
+            ("POST /save zz=3f9a1c07be55", ""),
+        ];
+        assert_eq!(found(&steps, &[&live]), ["form:zz=77c0ffee1234"], "{page}");
+    }
+}
+
+#[test]
+fn each_form_keeps_its_own_token_when_the_forms_move() {
+    let form = |id: u8, token: &str| {
+        format!(
+            "<form action=/cart><input type=hidden name=book value={id}><input type=hidden name=csrf value={token}></form>"
+        )
+    };
+    let steps = [
+        ("GET /", &*(form(1, "a") + &form(2, "b"))),
+        ("POST /cart csrf=b&book=2", ""),
+    ];
+    assert_eq!(
+        found(&steps, &[&(form(2, "x") + &form(1, "y"))]),
+        ["form:book=2", "form:csrf=x"]
+    );
+}
+
+#[test]
+fn a_created_id_goes_where_it_is_meant_and_nowhere_else() {
+    let last = r#"PUT /books/1?page=1 {"order_id":1,"quantity":1,"book":{"id":1}}"#;
+    assert_eq!(
+        found(
+            &[("POST /checkout a=1", "302 /orders/1"), (last, "")],
+            &["302 /orders/8"]
+        ),
+        ["json:/order_id=8"]
+    );
+    let steps = [
+        ("POST /api/orders {}", r#"{"id":1,"count":1,"paid":true}"#),
+        ("GET /api/orders/1/lines/1?count=1&paid=true", ""),
+    ];
+    assert_eq!(
+        found(&steps, &[r#"{"id":8,"count":2,"paid":false}"#]),
+        ["path:3=8"]
+    );
+}
+
+#[test]
+fn a_typed_value_that_a_page_echoes_stays_as_typed() {
+    let steps = [
+        (
+            "GET /?q=blade2049",
+            "<input type=hidden name=q value=blade2049>",
+        ),
+        ("GET /more?q=blade2049", ""),
+    ];
+    assert_eq!(
+        found(&steps, &["<input type=hidden name=q value=other>"]),
+        [""; 0]
+    );
+}
+
+#[test]
+fn a_link_is_followed_by_its_text_and_not_by_its_rank() {
+    let steps = [
+        ("GET /", "<a href=/b/1>Emma</a><a href=/b/2>Dune</a>"),
+        ("GET /b/2", ""),
+    ];
+    assert_eq!(
+        found(&steps, &["<a href=/b/2>Dune</a><a href=/b/1>Emma</a>"]),
+        ["path:2=2"]
+    );
+    assert_eq!(
+        found(&steps, &["<a href=/b/7>Dune</a><a href=/b/2>Emma</a>"]),
+        ["path:2=7"]
+    );
+    assert_eq!(found(&steps, &["<a href=/b/1>Emma</a>"]), ["path:2=?"]);
+}
+
+#[test]
+fn the_new_entry_of_a_list_is_told_from_an_old_one_with_its_id() {
+    let list = |ids: &[u8]| {
+        ids.iter()
+            .map(|id| format!("<a href=/n/{id}>Edit</a>"))
+            .collect::<String>()
+    };
+    let steps = [
+        ("GET /", &*list(&[1])),
+        ("POST /n t=x", &*list(&[1, 2])),
+        ("GET /n/2", ""),
+    ];
+    assert_eq!(
+        found(&steps, &[&list(&[1, 2]), &list(&[1, 2, 3])]),
+        ["path:2=3"]
+    );
+    assert_eq!(found(&steps, &[&list(&[1]), &list(&[1])]), ["path:2=?"]);
+}
+
+#[test]
+fn a_log_is_served_by_name_and_by_redirect() {
+    let logged = |targets: [&str; 2]| {
+        targets.map(|target| Request {
+            method: "GET".into(),
+            target: target.into(),
+            ..Request::default()
+        })
+    };
+    let page =
+        "<a href='/x?do=a&_wpnonce=11'>a</a><a href='/x?do=b&_wpnonce=22&zz=77c0ffee1234'>b</a>";
+    let requests = logged(["/", "/x?do=b&_wpnonce={{token:_wpnonce}}&zz=3f9a1c07be55"]);
+    assert_eq!(
+        found_in(&requests, &[page]),
+        ["query:_wpnonce=22", "query:zz=77c0ffee1234"]
+    );
+    assert_eq!(
+        found_in(&logged(["/new", "/cart/5"]), &["302 /cart/9"]),
+        ["path:2=9"]
+    );
+}
+
+#[test]
+fn a_refused_password_is_marked_wrong() {
+    let form = "<form action=/login><input name=user><input type=password name=x></form>";
+    let attempt = "POST /login user=ann&x=guess";
+    let refusals: [&[Step]; 5] = [
+        &[(attempt, form)],
+        &[(attempt, "401 no")],
+        &[(attempt, r#"{"ok":false}"#)],
+        &[(attempt, "<p>Wrong password</p>")],
+        &[(attempt, "302 /"), ("GET /", form)],
+    ];
+    for refusal in refusals {
+        assert_eq!(
+            bodies(&[&[("GET /", form)], refusal].concat()),
+            ["user=ann&x={{wrong:x:ann}}"],
+            "{refusal:?}"
+        );
+    }
+    let retried = bodies(&[
+        ("GET /", form),
+        (attempt, "hm"),
+        ("POST /login user=ann&x=right", "302 /home"),
+    ]);
+    assert_eq!(
+        retried,
+        ["user=ann&x={{wrong:x:ann}}", "user=ann&x={{secret:x:ann}}"]
+    );
+}
+
+#[test]
+fn a_registration_that_leads_to_the_login_page_has_worked() {
+    let form = "<form action=/login><input type=password name=password></form>";
+    let steps = [
+        ("POST /register user=ann&password=right", "302 /login"),
+        ("GET /login", form),
+    ];
+    assert_eq!(
+        bodies(&steps),
+        ["user=ann&password={{secret:password:ann}}"]
+    );
+}
+
+#[test]
+fn a_token_that_a_login_gave_is_kept_nowhere_and_needs_no_secret() {
+    let steps = [
+        ("POST /login {}", r#"{"access_token":"k3J9xQ2mZp7LwT4v"}"#),
+        ("GET /me?api_key=k3J9xQ2mZp7LwT4v&t=k3J9xQ2mZp7LwT4v", ""),
+    ];
+    let entries = captured(&steps);
+    assert!(!serde_json::to_string(&entries).unwrap().contains("k3J9"));
+    let requests = requests_of(entries);
+    assert_eq!(
+        requests[1].target,
+        "/me?api_key={{token:api_key}}&t={{token:api_key}}"
+    );
+    assert_eq!(
+        requests,
+        requests_of(captured(&steps)),
+        "the key must not show"
+    );
+}
