@@ -1,0 +1,141 @@
+//! Who visits, and what for.
+
+use std::collections::BTreeMap;
+use std::str::FromStr;
+
+use anyhow::{Error, Result, ensure};
+use regex::Regex;
+use serde::Deserialize;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Model {
+    /// Where a visit begins.
+    #[serde(default = "root")]
+    pub(crate) start: Choices,
+    /// Links that nobody follows by chance.
+    pub(crate) avoid: Option<Expression>,
+    /// The pictures, scripts and styles that a browser fetches, once a visit.
+    pub(crate) embedded: Option<Expression>,
+    /// The chance of filling a form wrongly.
+    #[serde(default)]
+    pub(crate) mistakes: f64,
+    /// The chance of following a stray link before an aim.
+    #[serde(default)]
+    pub(crate) wander: f64,
+    /// What `{name}` may stand for.
+    #[serde(default)]
+    pub(crate) lists: BTreeMap<String, Vec<String>>,
+    /// What to type into a field of this name, in any form.
+    #[serde(default)]
+    pub(crate) values: BTreeMap<String, Choices>,
+    pub(crate) roles: Vec<Role>,
+    pub(crate) aims: BTreeMap<String, Vec<Step>>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Role {
+    #[serde(default = "one")]
+    pub weight: f64,
+    /// Each visitor takes one, and its entries stand for `{name}`.
+    #[serde(default)]
+    pub accounts: Vec<BTreeMap<String, String>>,
+    /// Aims that open every visit, such as logging in.
+    #[serde(default)]
+    pub first: Vec<String>,
+    /// Aims by weight.
+    pub aims: BTreeMap<String, f64>,
+    /// The least and most aims of a visit.
+    #[serde(default = "once")]
+    pub count: (u32, u32),
+    #[serde(default)]
+    pub last: Vec<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Step {
+    #[serde(default = "one")]
+    pub chance: f64,
+    pub open: Option<Choices>,
+    pub follow: Option<Expression>,
+    pub browse: Option<(u32, u32)>,
+    pub submit: Option<Expression>,
+    pub press: Option<Expression>,
+    #[serde(default)]
+    pub fill: BTreeMap<String, Choices>,
+}
+
+/// One text, or several to pick from.
+#[derive(Debug, Deserialize)]
+#[serde(untagged)]
+pub(crate) enum Choices {
+    One(String),
+    Many(Vec<String>),
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct Expression(pub Regex);
+
+impl Choices {
+    pub fn all(&self) -> &[String] {
+        match self {
+            Self::One(text) => std::slice::from_ref(text),
+            Self::Many(texts) => texts,
+        }
+    }
+}
+
+impl TryFrom<String> for Expression {
+    type Error = regex::Error;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        Regex::new(&text).map(Self)
+    }
+}
+
+impl FromStr for Model {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let model: Self = toml::from_str(text)?;
+        ensure!(!model.roles.is_empty(), "there is no role");
+        for role in &model.roles {
+            for aim in role.first.iter().chain(role.aims.keys()).chain(&role.last) {
+                ensure!(
+                    model.aims.contains_key(aim),
+                    "a role has the aim `{aim}`, which is not under [aims]"
+                );
+            }
+        }
+        for (aim, steps) in &model.aims {
+            for step in steps {
+                let actions = [
+                    step.open.is_some(),
+                    step.follow.is_some(),
+                    step.browse.is_some(),
+                    step.submit.is_some(),
+                ];
+                ensure!(
+                    actions.iter().filter(|given| **given).count() == 1,
+                    "each step of `{aim}` takes one of open, follow, browse and submit"
+                );
+            }
+        }
+        Ok(model)
+    }
+}
+
+fn root() -> Choices {
+    Choices::One("/".to_owned())
+}
+
+fn one() -> f64 {
+    1.0
+}
+
+fn once() -> (u32, u32) {
+    (1, 1)
+}
