@@ -25,6 +25,7 @@ mod finding;
 mod frame;
 mod lattice;
 mod lines;
+pub mod matrix;
 mod parallel;
 mod reader;
 mod session;

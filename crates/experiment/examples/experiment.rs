@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    suite_cli::main::<experiment::Cli>()
+}
