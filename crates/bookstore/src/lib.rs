@@ -1,1 +1,55 @@
 //! A small web shop to record, replay and break.
+//!
+//! It has what makes today's applications hard to replay: tokens in forms, links and headers, a
+//! cookie that rotates at login, created ids, uploads, a JSON API, and pages with the time and a
+//! nonce in them. Its data is one SQLite file in a folder. Logins and carts are in memory, so a
+//! freshly started server knows none.
+//!
+//! ```
+//! use bookstore::{Bookstore, Browser, CARD_NUMBER, PASSWORD};
+//!
+//! let data = tempfile::tempdir()?;
+//! let shop = Bookstore::start(data.path())?;
+//!
+//! let mut browser = Browser::open(shop.url(), "Example/1.0")?;
+//! browser.log_in("ada", PASSWORD)?;
+//! browser.follow("The Salt Road")?;
+//! browser.submit("/cart/add", &[("quantity", "2")])?;
+//! browser.follow("Check out")?;
+//! browser.submit("/checkout", &[("street", "1 Elm Row"), ("card_number", CARD_NUMBER)])?;
+//!
+//! assert_eq!(shop.new_orders()?, ["ada: 2 x The Salt Road, $28.95, placed"]);
+//! # anyhow::Ok(())
+//! ```
+
+mod api;
+mod database;
+mod fault;
+mod http;
+mod orders;
+mod pages;
+mod server;
+mod shop;
+mod visit;
+mod visitors;
+
+pub use fault::Fault;
+pub use server::{Bookstore, Options};
+pub use visitors::{Browser, Page, send_visitors};
+
+/// The password of the accounts `ada`, `ben` and `cleo`, and of generated visitors.
+pub const PASSWORD: &str = "quiet-otter-lantern-7";
+
+/// The password of the account `grace`.
+pub const GRACE_PASSWORD: &str = "amber-kite-harbour-3";
+
+/// The only card that the shop accepts.
+pub const CARD_NUMBER: &str = "4242424242424242";
+
+/// What `GET /api/stock` wants in `X-Api-Key`.
+pub const API_KEY: &str = "bk_5d1e8c47a90b36f2e7c4";
+
+/// Lines for `suite-replay --secrets` that serve generated visitors.
+pub fn secrets() -> String {
+    format!("password={PASSWORD}\ncard_number={CARD_NUMBER}\nx-api-key={API_KEY}\n")
+}
