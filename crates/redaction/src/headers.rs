@@ -66,7 +66,7 @@ pub(crate) fn basic_login(value: &str) -> Option<(String, String)> {
     // Some services take their key as the account.
     let is_account = password.len() > 1
         && !looks_like_token(account)
-        && crate::credentials_in(account).next().is_none();
+        && crate::credentials_in(account.as_bytes()).next().is_none();
     is_account.then(|| (account.to_owned(), password.to_owned()))
 }
 

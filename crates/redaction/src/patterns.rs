@@ -2,10 +2,9 @@
 
 use std::borrow::Cow;
 use std::net::IpAddr;
-use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::{Captures, Regex, bytes};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::quick::may_hold_a_pattern;
@@ -25,8 +24,8 @@ const CREDENTIAL: &str = concat!(
     r"|(?:AKIA|ASIA)[A-Z0-9]{16}\b)",
 );
 
-static CREDENTIALS: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(&format!("(?-u){CREDENTIAL}")).expect("a valid pattern"));
+static CREDENTIALS: LazyLock<bytes::Regex> =
+    LazyLock::new(|| bytes::Regex::new(&format!("(?-u){CREDENTIAL}")).expect("a valid pattern"));
 
 static PATTERNS: LazyLock<Regex> = LazyLock::new(|| {
     let alternatives = [
@@ -61,9 +60,11 @@ pub fn redact_text<'a>(text: &'a str, client: Option<&str>) -> Cow<'a, str> {
     replace_patterns(text, setting).map_or(text.into(), Cow::Owned)
 }
 
-/// The spans of JSON web tokens and of keys with a known prefix.
-pub fn credentials_in(text: &str) -> impl Iterator<Item = Range<usize>> {
-    CREDENTIALS.find_iter(text).map(|found| found.range())
+/// The JSON web tokens, and the keys with a known prefix, in a text.
+pub fn credentials_in(text: &[u8]) -> impl Iterator<Item = &str> {
+    CREDENTIALS
+        .find_iter(text)
+        .filter_map(|found| str::from_utf8(found.as_bytes()).ok())
 }
 
 pub(crate) fn replace_patterns(text: &str, setting: Setting) -> Option<String> {

@@ -172,6 +172,7 @@ fn holds_data(header: &str) -> bool {
         "content-type",
         "sec-ch-",
         "sec-fetch-",
+        "sec-websocket-",
         "cache-control",
         "priority",
     ]

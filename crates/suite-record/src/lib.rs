@@ -1,14 +1,20 @@
-//! Record a web application's traffic as a reverse proxy.
+//! A reverse proxy that passes traffic through unchanged and writes a capture of it.
+//!
+//! ```
+//! use clap::Parser;
+//!
+//! let line = ["suite-record", "--listen", "127.0.0.1:8081", "--upstream", "http://127.0.0.1:8080"];
+//! assert!(suite_record::Cli::try_parse_from(line).is_ok());
+//! ```
 
-use suite_cli::{Console, Outcome, Tool};
+mod cli;
+mod counts;
+mod entry;
+mod output;
+mod proxy;
+mod recorder;
+mod server;
+mod tap;
+mod upstream;
 
-/// Record a web application's traffic as a reverse proxy.
-#[derive(clap::Parser)]
-#[command(name = "suite-record")]
-pub struct Cli {}
-
-impl Tool for Cli {
-    fn run(self, _console: &mut Console) -> anyhow::Result<Outcome> {
-        anyhow::bail!("this tool is not implemented yet")
-    }
-}
+pub use cli::Cli;

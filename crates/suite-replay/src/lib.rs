@@ -1,14 +1,24 @@
-//! Replay sessions against a running application.
+//! Replays sessions against a running application, and says where it left the recording.
+//!
+//! ```
+//! use clap::Parser;
+//!
+//! assert!(suite_replay::Cli::try_parse_from(["suite-replay", "--target", "http://127.0.0.1:8080"]).is_ok());
+//! assert!(suite_replay::Cli::try_parse_from(["suite-replay", "--target", "ftp://127.0.0.1"]).is_err());
+//! ```
 
-use suite_cli::{Console, Outcome, Tool};
+mod cli;
+mod departures;
+mod fill;
+mod jar;
+mod player;
+mod rules;
+mod run;
+mod scrub;
+mod secrets;
+mod send;
+mod suite;
+mod tally;
+mod transcript;
 
-/// Replay sessions against a running application.
-#[derive(clap::Parser)]
-#[command(name = "suite-replay")]
-pub struct Cli {}
-
-impl Tool for Cli {
-    fn run(self, _console: &mut Console) -> anyhow::Result<Outcome> {
-        anyhow::bail!("this tool is not implemented yet")
-    }
-}
+pub use cli::Cli;

@@ -1,0 +1,124 @@
+//! The ways in which a replay leaves its recording.
+
+use live_values::{Page, redirect_shape};
+use memchr::memmem;
+use request_fields::media_type;
+use suite_records::{Body, Departure, Expected, Request, header};
+
+use crate::send::Reply;
+
+/// nginx logs it for a client that left before the response.
+const CLIENT_LEFT: u16 = 499;
+
+pub fn departure(kind: &str, detail: String) -> Departure {
+    Departure {
+        kind: kind.to_owned(),
+        detail,
+    }
+}
+
+/// Why a request's body cannot be sent as it was, if it cannot.
+pub fn missing_body(request: &Request) -> Option<String> {
+    match &request.body {
+        Some(Body::Omitted { bytes, .. }) => {
+            Some(format!("its body of {bytes} bytes was not recorded"))
+        }
+        None if ["POST", "PUT", "PATCH"].contains(&request.method.as_str()) => {
+            Some("its body was never logged".to_owned())
+        }
+        _ => None,
+    }
+}
+
+/// What was recorded of one response.
+pub struct Recording {
+    status: Option<u16>,
+    expected: Option<Box<Expected>>,
+    asks_for_range: bool,
+}
+
+impl Recording {
+    pub fn of(request: &Request) -> Self {
+        Self {
+            status: request
+                .status
+                .filter(|&status| status >= 100 && status != CLIENT_LEFT),
+            expected: request.expect.clone(),
+            asks_for_range: header(&request.headers, "range").is_some(),
+        }
+    }
+
+    /// A quick test of whether [`Self::compare`] could learn anything from a page of this body.
+    pub fn needs_page(&self, body: &[u8], is_json: bool) -> bool {
+        let marks: &[&str] = if is_json {
+            &["\"error", "false", "fail"]
+        } else {
+            &["password", "PASSWORD"]
+        };
+        let Some(expected) = &self.expected else {
+            return false;
+        };
+        expected.reports_error
+            || (!expected.asks_password
+                && marks
+                    .iter()
+                    .any(|mark| memmem::find(body, mark.as_bytes()).is_some()))
+    }
+
+    /// The plainest sign that the live response is not the recorded one.
+    pub fn compare(&self, target: &str, reply: &Reply, page: Option<&Page>) -> Option<Departure> {
+        match self.status {
+            // A replay has no cache, so it gets the whole where the visitor was told to use theirs.
+            Some(304) if reply.status == 200 => return None,
+            Some(206) if reply.status == 200 && !self.asks_for_range => return None,
+            Some(status) if status != reply.status => {
+                return Some(departure(
+                    "status",
+                    format!("status {}, recorded {status}", reply.status),
+                ));
+            }
+            _ => {}
+        }
+        let expected = self.expected.as_deref()?;
+        let redirect =
+            header(&reply.headers, "location").map(|location| redirect_shape(target, location));
+        if let Some(recorded) = expected
+            .redirect
+            .as_ref()
+            .filter(|&recorded| redirect.as_ref() != Some(recorded))
+        {
+            return Some(departure(
+                "redirect",
+                format!(
+                    "redirect to {}, recorded {recorded}",
+                    redirect.as_deref().unwrap_or("nowhere")
+                ),
+            ));
+        }
+        if page.is_some_and(Page::asks_password)
+            && !expected.asks_password
+            && expected.media.is_some()
+        {
+            return Some(departure(
+                "login",
+                "the page asks for a password, and the recorded one did not".to_owned(),
+            ));
+        }
+        if let Some(page) = page.filter(|page| page.reports_error != expected.reports_error) {
+            let detail = if page.reports_error {
+                "an error, and the recorded one did not"
+            } else {
+                "no error, and the recorded one did"
+            };
+            return Some(departure("error", format!("the response reports {detail}")));
+        }
+        let (live, recorded) = (
+            media_type(header(&reply.headers, "content-type")?),
+            expected.media.as_ref()?,
+        );
+        // Servers disagree on what to call a script or an icon, and that changes nothing.
+        let is_document = |media: &str| media.ends_with("html") || media.ends_with("json");
+        (live != *recorded && (is_document(&live) || is_document(recorded)))
+            .then(|| departure("type", format!("{live}, recorded {recorded}")))
+    }
+}

@@ -1,0 +1,182 @@
+//! One session, request by request.
+
+use std::io;
+
+use live_values::{LivePages, Page, is_scanned};
+use request_fields::media_type;
+use suite_records::{Body, Exchange, Request, header};
+use url::{Position, Url};
+
+use crate::departures::{Recording, departure, missing_body};
+use crate::fill::Filler;
+use crate::jar::Jar;
+use crate::run::Replay;
+use crate::scrub::Scrubber;
+use crate::send::Reply;
+use crate::suite::Numbered;
+use crate::transcript::Transcript;
+
+struct Player<'a> {
+    replay: &'a Replay,
+    origin: String,
+    host: Option<String>,
+    agent: Option<String>,
+    jar: Jar,
+    pages: LivePages,
+    scrubber: Scrubber,
+    by_rule: Vec<Option<String>>,
+}
+
+pub async fn play(
+    replay: &Replay,
+    Numbered {
+        session,
+        occurrence,
+    }: Numbered,
+) -> io::Result<Transcript> {
+    let mut player = Player {
+        replay,
+        origin: replay.sender.apparent_origin(),
+        host: session.host,
+        agent: session.agent,
+        jar: Jar::default(),
+        pages: LivePages::new(&session.requests),
+        scrubber: replay.scrubber(),
+        by_rule: vec![None; replay.rules.0.len()],
+    };
+    let mut transcript = Transcript::new();
+    for (index, request) in session.requests.into_iter().enumerate() {
+        let mut exchange = Exchange {
+            session: session.id.clone(),
+            occurrence,
+            index: index as u32,
+            method: request.method.clone(),
+            target: request.target.clone(),
+            ..Exchange::default()
+        };
+        let reply = player.exchange(request, &mut exchange).await;
+        transcript.add(exchange, reply, &player.scrubber)?;
+    }
+    transcript.write_pending(&player.scrubber)?;
+    Ok(transcript)
+}
+
+impl Player<'_> {
+    async fn exchange(&mut self, mut request: Request, exchange: &mut Exchange) -> Option<Reply> {
+        let found = self.pages.find(&request);
+        exchange.time = now();
+        if let Some(reason) = missing_body(&request) {
+            exchange.departures.push(departure("body", reason.clone()));
+            if !self.replay.send_without_body {
+                exchange.failure = Some(format!("not sent: {reason}"));
+                return None;
+            }
+            request.body = Some(Body::Text(String::new()));
+        }
+        let recording = Recording::of(&request);
+        let url = self.prepare(&mut request, found, exchange);
+        if self.replay.sender.wait_for_turn().await {
+            exchange.time = now();
+        }
+        match self.replay.sender.send(url.clone(), request).await {
+            Ok(reply) => {
+                self.take_in(&url, &reply, &recording, exchange);
+                Some(reply)
+            }
+            Err(error) => {
+                exchange.failure = Some(format!("{error:#}"));
+                exchange
+                    .departures
+                    .push(departure("failure", format!("{error:#}")));
+                None
+            }
+        }
+    }
+
+    fn prepare(
+        &mut self,
+        request: &mut Request,
+        found: live_values::Found,
+        exchange: &mut Exchange,
+    ) -> Url {
+        if let Some(agent) = self
+            .agent
+            .as_ref()
+            .filter(|_| header(&request.headers, "user-agent").is_none())
+        {
+            // A logged agent may hold bytes that no header can.
+            request.headers.push((
+                "User-Agent".to_owned(),
+                agent.replace(char::is_control, " "),
+            ));
+        }
+        let filler = Filler {
+            replay: self.replay,
+            origin: &self.origin,
+            host: self.host.as_deref(),
+            jar: &self.jar,
+            scrubber: &mut self.scrubber,
+            found,
+            by_rule: &self.by_rule,
+            rebound: &mut exchange.rebound,
+            departures: &mut exchange.departures,
+        };
+        let brought = filler.fill(request);
+        let url = self.replay.sender.url_of(&request.target);
+        request.headers.extend(
+            self.jar
+                .header(&url, &brought)
+                .map(|line| ("Cookie".to_owned(), line)),
+        );
+        exchange.sent = (target_of(&url) != exchange.target).then(|| target_of(&url).to_owned());
+        url
+    }
+
+    fn take_in(
+        &mut self,
+        url: &Url,
+        reply: &Reply,
+        recording: &Recording,
+        exchange: &mut Exchange,
+    ) {
+        let (index, target) = (exchange.index as usize, target_of(url));
+        let content_type = header(&reply.headers, "content-type");
+        let text = if is_scanned(content_type) {
+            &reply.body[..]
+        } else {
+            &[]
+        };
+        let is_json = media_type(content_type.unwrap_or_default()).ends_with("json")
+            || text.starts_with(b"{\"");
+        self.jar.store(url, &reply.headers);
+        self.scrubber.learn(&reply.headers, is_json, text);
+        for (rule, latest) in self.replay.rules.0.iter().zip(&mut self.by_rule) {
+            *latest = rule
+                .extract(target, &reply.headers, &reply.body)
+                .or(latest.take());
+        }
+        // Most responses hold nothing that a later request wants, and are never parsed.
+        let reads_body = self.pages.wants_body(index) || recording.needs_page(text, is_json);
+        let reads_page =
+            reads_body || self.pages.wants(index) || header(&reply.headers, "location").is_some();
+        let page = reads_page
+            .then(|| Page::read(target, &reply.headers, if reads_body { text } else { &[] }));
+        exchange
+            .departures
+            .extend(recording.compare(target, reply, page.as_ref()));
+        for (name, token) in page
+            .map(|page| self.pages.take_in(index, target, page))
+            .unwrap_or_default()
+        {
+            self.scrubber.hide_token(&name, &token);
+        }
+    }
+}
+
+fn target_of(url: &Url) -> &str {
+    &url[Position::BeforePath..]
+}
+
+fn now() -> String {
+    format!("{:.3}", jiff::Timestamp::now())
+}

@@ -1,0 +1,117 @@
+//! The file that fills placeholders.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use redaction::{Placeholder, Sensitivity, sensitivity, words};
+use suite_records::decode_text;
+
+#[derive(Default)]
+pub struct Secrets(BTreeMap<String, String>);
+
+pub fn read_text(path: &Path) -> Result<String> {
+    let text = File::open(path).and_then(|file| io::read_to_string(decode_text(file)));
+    text.with_context(|| format!("cannot read {}", path.display()))
+}
+
+impl Secrets {
+    pub fn open(path: &Path) -> Result<Self> {
+        Self::parse(&read_text(path)?).with_context(|| path.display().to_string())
+    }
+
+    /// No error quotes a line.
+    fn parse(text: &str) -> Result<Self> {
+        let mut secrets = BTreeMap::new();
+        for (number, line) in (1..).zip(
+            text.replace("\r\n", "\n")
+                .split(['\n', '\r'])
+                .map(str::trim),
+        ) {
+            if line.is_empty() || line.starts_with('#') {
+                continue;
+            }
+            let Some((name, value)) = line.split_once('=') else {
+                bail!("line {number}: expected name=value");
+            };
+            let value = value.trim();
+            let value = value
+                .strip_prefix('"')
+                .and_then(|rest| rest.strip_suffix('"'))
+                .unwrap_or(value);
+            if secrets
+                .insert(normalized(name), value.to_owned())
+                .is_some_and(|earlier| earlier != value)
+            {
+                bail!("line {number}: an earlier line gives this name another value");
+            }
+        }
+        Ok(Self(secrets))
+    }
+
+    /// An account's own line comes first. `password` serves a password field of any name.
+    pub fn get(&self, placeholder: &Placeholder) -> Option<&str> {
+        let Placeholder { name, account, .. } = placeholder;
+        let is_password = account.is_some() || sensitivity(name) == Some(Sensitivity::Password);
+        let is_another = || {
+            words(name)
+                .iter()
+                .any(|word| word.starts_with("new") || word == "pin")
+        };
+        let names = [
+            Some(name.as_str()),
+            (is_password && !is_another()).then_some("password"),
+        ];
+        let own_lines = account.iter().flat_map(|account| {
+            names
+                .into_iter()
+                .flatten()
+                .map(move |name| format!("{name}:{account}"))
+        });
+        let mut lines = own_lines.chain(names.into_iter().flatten().map(str::to_owned));
+        lines
+            .find_map(|line| self.0.get(&normalized(&line)))
+            .map(String::as_str)
+    }
+
+    /// Each value, with its name but not its account.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0
+            .iter()
+            .map(|(name, value)| (name.split(':').next().unwrap_or(name), value.as_str()))
+    }
+}
+
+fn normalized(line_name: &str) -> String {
+    let line_name = line_name.trim().to_lowercase();
+    match line_name.split_once(':') {
+        Some((name, account)) => format!("{}:{}", name.trim().replace('-', "_"), account.trim()),
+        None => line_name.replace('-', "_"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_account_s_own_line_comes_before_the_bare_name() {
+        let secrets =
+            Secrets::parse("# ours\r\n\r\npassword = all\r\nPassword:ann=a=b\r\nX-Api-Key=\" k \"")
+                .unwrap();
+        let get = |text| secrets.get(&Placeholder::whole(text).unwrap());
+        assert_eq!(get("{{secret:password:ann}}"), Some("a=b"));
+        assert_eq!(get("{{secret:p:ann}}"), Some("a=b"));
+        assert_eq!(get("{{secret:password:bob}}"), Some("all"));
+        assert_eq!(get("{{secret:x_api_key}}"), Some(" k "));
+        assert_eq!(get("{{secret:new_password:ann}}"), None);
+    }
+
+    #[test]
+    fn a_bad_line_is_named_and_not_shown() {
+        let error = Secrets::parse("a=1\nhunter2").err().unwrap();
+        assert_eq!(error.to_string(), "line 2: expected name=value");
+    }
+}

@@ -1,0 +1,309 @@
+//! The one way out: every request goes through a [`Sender`], and so to its target.
+
+use std::fs;
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use live_values::decode_body;
+use reqwest::header::{CONNECTION, CONTENT_LENGTH, HeaderMap, HeaderName, HeaderValue, UPGRADE};
+use reqwest::{Certificate, Client, Method};
+use suite_records::{Body, Headers, Request, header};
+use tokio::sync::Mutex;
+use tokio::time::{Instant, sleep_until, timeout};
+use url::{Host, Url};
+
+/// Of a longer response body, only the length and the digest are kept.
+pub const MAX_KEPT_BYTES: usize = 64 << 20;
+/// A longer response is taken for endless.
+const MAX_READ_BYTES: u64 = 1 << 30;
+/// After this many time-outs in a row, the target is taken for hung.
+const MAX_TIMEOUTS_IN_A_ROW: usize = 5;
+
+pub struct SenderSettings {
+    pub target: Url,
+    pub headers: Vec<(HeaderName, HeaderValue)>,
+    pub timeout: Duration,
+    /// The least time between two requests.
+    pub interval: Option<Duration>,
+    pub ca_cert: Option<PathBuf>,
+    pub insecure: bool,
+    pub keeps_connections: bool,
+}
+
+pub struct Sender {
+    settings: SenderSettings,
+    client: Client,
+    next_turn: Mutex<Instant>,
+    has_connected: AtomicBool,
+    timeouts_in_a_row: AtomicUsize,
+    /// Why the target could not be reached even once.
+    unreachable: OnceLock<String>,
+}
+
+/// A live response.
+pub struct Reply {
+    pub status: u16,
+    /// With names in lower case.
+    pub headers: Headers,
+    /// Without its content encoding. Only the start, if `omitted` stands for the whole.
+    pub body: Vec<u8>,
+    pub omitted: Option<Body>,
+}
+
+impl Sender {
+    pub fn new(settings: SenderSettings) -> Result<Self> {
+        // It fails only if a provider is there already.
+        #[allow(
+            deprecated,
+            reason = "ring lacks post-quantum key exchange, but needs only a C compiler"
+        )]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let loopback = [
+            SocketAddr::from((Ipv4Addr::LOCALHOST, 0)),
+            SocketAddr::from((Ipv6Addr::LOCALHOST, 0)),
+        ];
+        let mut builder = Client::builder()
+            .no_proxy()
+            .redirect(reqwest::redirect::Policy::none())
+            .retry(reqwest::retry::never())
+            .resolve_to_addrs("localhost", &loopback)
+            .http1_title_case_headers()
+            .tls_danger_accept_invalid_certs(settings.insecure);
+        if !settings.keeps_connections {
+            builder = builder.pool_max_idle_per_host(0);
+        }
+        if settings.target.scheme() == "http" {
+            // Spares reading the system's certificates.
+            builder = builder.tls_certs_only([]);
+        } else if let Some(path) = &settings.ca_cert {
+            let pem = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+            let certificates = Certificate::from_pem_bundle(&pem).unwrap_or_default();
+            ensure!(
+                !certificates.is_empty(),
+                "{} holds no PEM certificate",
+                path.display()
+            );
+            builder = builder.tls_certs_merge(certificates);
+        }
+        Ok(Self {
+            client: builder.build().context("cannot set up the HTTP client")?,
+            settings,
+            next_turn: Mutex::new(Instant::now()),
+            has_connected: AtomicBool::new(false),
+            timeouts_in_a_row: AtomicUsize::new(0),
+            unreachable: OnceLock::new(),
+        })
+    }
+
+    pub fn origin(&self) -> String {
+        self.settings.target.origin().ascii_serialization()
+    }
+
+    /// The origin as the application sees it, which a `Host` header changes.
+    pub fn apparent_origin(&self) -> String {
+        let host = self.extra_headers().find(|(name, _)| *name == "host");
+        host.map_or_else(
+            || self.origin(),
+            |(_, host)| format!("{}://{host}", self.settings.target.scheme()),
+        )
+    }
+
+    pub fn extra_headers(&self) -> impl Iterator<Item = (&str, &str)> {
+        let headers = self.settings.headers.iter();
+        headers.map(|(name, value)| {
+            (
+                name.as_str(),
+                str::from_utf8(value.as_bytes()).unwrap_or_default(),
+            )
+        })
+    }
+
+    pub fn is_loopback(&self) -> bool {
+        match self.settings.target.host() {
+            Some(Host::Ipv4(address)) => address.is_loopback(),
+            Some(Host::Ipv6(address)) => address.to_canonical().is_loopback(),
+            host => host == Some(Host::Domain("localhost")),
+        }
+    }
+
+    /// Joining would let `//other.test/` change the host. Setting the path and query cannot.
+    pub fn url_of(&self, target: &str) -> Url {
+        let (path, query) = target
+            .split_once('?')
+            .map_or((target, None), |(path, query)| (path, Some(query)));
+        let mut url = self.settings.target.clone();
+        url.set_path(&path.replace('\\', "%5C"));
+        url.set_query(query);
+        url
+    }
+
+    pub fn unreachable(&self) -> Option<&str> {
+        self.unreachable.get().map(String::as_str)
+    }
+
+    /// Gives a hung target another chance, after a command that may have restarted it.
+    pub fn forget_timeouts(&self) {
+        self.timeouts_in_a_row.store(0, Relaxed);
+    }
+
+    /// Waits as the rate limit demands, and tells whether there is one.
+    pub async fn wait_for_turn(&self) -> bool {
+        let Some(interval) = self
+            .settings
+            .interval
+            .filter(|_| self.why_not_to_send().is_none())
+        else {
+            return false;
+        };
+        let mut next_turn = self.next_turn.lock().await;
+        let turn = (*next_turn).max(Instant::now());
+        *next_turn = turn + interval;
+        drop(next_turn);
+        sleep_until(turn).await;
+        true
+    }
+
+    fn why_not_to_send(&self) -> Option<&'static str> {
+        let is_hung = self.timeouts_in_a_row.load(Relaxed) >= MAX_TIMEOUTS_IN_A_ROW;
+        let unreachable = self.unreachable().map(|_| "the target cannot be reached");
+        unreachable.or(is_hung.then_some("the target has stopped answering"))
+    }
+
+    /// No error holds the URL, which may hold a secret.
+    pub async fn send(&self, url: Url, request: Request) -> Result<Reply> {
+        if let Some(reason) = self.why_not_to_send() {
+            bail!("not sent: {reason}");
+        }
+        let request = self.build(url, request).context("not sent")?;
+        let deadline = Instant::now() + self.settings.timeout;
+        let Ok(sent) = timeout(self.settings.timeout, self.client.execute(request)).await else {
+            self.timeouts_in_a_row.fetch_add(1, Relaxed);
+            bail!("no response within {:?}", self.settings.timeout);
+        };
+        let response = sent.map_err(|error| self.explain(error))?;
+        self.has_connected.store(true, Relaxed);
+        self.forget_timeouts();
+        let read = tokio::time::timeout_at(deadline, read(response)).await;
+        read.map_err(|_| {
+            anyhow!(
+                "the response did not end within {:?}",
+                self.settings.timeout
+            )
+        })?
+    }
+
+    fn build(&self, url: Url, request: Request) -> Result<reqwest::Request> {
+        let method = Method::from_bytes(request.method.as_bytes())
+            .ok()
+            .filter(|method| method != Method::CONNECT);
+        let mut built =
+            reqwest::Request::new(method.context("the method is not one to replay")?, url);
+        let mut headers = HeaderMap::new();
+        for (name, value) in &request.headers {
+            let invalid = || format!("the header {name} is not valid");
+            headers.append(
+                name.parse::<HeaderName>().with_context(invalid)?,
+                HeaderValue::from_bytes(value.as_bytes()).with_context(invalid)?,
+            );
+        }
+        for (name, value) in self
+            .settings
+            .headers
+            .iter()
+            .filter(|(name, _)| name != "cookie")
+        {
+            headers.append(name, value.clone());
+        }
+        if headers
+            .get(UPGRADE)
+            .is_some_and(|protocol| protocol != "h2c")
+        {
+            headers.insert(CONNECTION, HeaderValue::from_static("Upgrade"));
+        }
+        if let Some(body) = &request.body {
+            let bytes = body.bytes()?.unwrap_or_default().into_owned();
+            if !bytes.is_empty() || built.method() != Method::GET {
+                headers.insert(CONTENT_LENGTH, bytes.len().into());
+            }
+            *built.body_mut() = Some(bytes.into());
+        }
+        *built.headers_mut() = headers;
+        Ok(built)
+    }
+
+    fn explain(&self, error: reqwest::Error) -> anyhow::Error {
+        let is_connect = error.is_connect();
+        let cause = root_cause(error);
+        if !is_connect {
+            self.has_connected.store(true, Relaxed);
+            return anyhow!("no response: {cause}");
+        }
+        if !self.has_connected.load(Relaxed) {
+            self.unreachable.get_or_init(|| cause.clone());
+        }
+        anyhow!("cannot connect: {cause}")
+    }
+}
+
+fn root_cause(error: reqwest::Error) -> String {
+    anyhow::Error::from(error.without_url())
+        .root_cause()
+        .to_string()
+}
+
+async fn read(mut response: reqwest::Response) -> Result<Reply> {
+    let headers = response.headers().iter();
+    let headers = headers.map(|(name, value)| {
+        (
+            name.as_str().to_owned(),
+            String::from_utf8_lossy(value.as_bytes()).into_owned(),
+        )
+    });
+    let mut reply = Reply {
+        status: response.status().as_u16(),
+        headers: headers.collect(),
+        body: Vec::new(),
+        omitted: None,
+    };
+    let is_stream = header(&reply.headers, "content-type")
+        .is_some_and(|media| media.starts_with("text/event-stream"));
+    if is_stream || reply.status == 101 {
+        return Ok(reply);
+    }
+    let mut excess: Option<blake3::Hasher> = None;
+    while let Some(chunk) = response
+        .chunk()
+        .await
+        .map_err(|error| anyhow!("the response was cut: {}", root_cause(error)))?
+    {
+        if excess.is_none() && reply.body.len() + chunk.len() <= MAX_KEPT_BYTES {
+            reply.body.extend_from_slice(&chunk);
+            continue;
+        }
+        let hasher =
+            excess.get_or_insert_with(|| blake3::Hasher::new().update(&reply.body).clone());
+        ensure!(
+            hasher.update(&chunk).count() <= MAX_READ_BYTES,
+            "the response did not end within 1 GiB"
+        );
+    }
+    reply.omitted = excess.map(|hasher| Body::Omitted {
+        bytes: hasher.count(),
+        digest: Some(hasher.finalize().to_string()),
+    });
+    if let Some(encoding) = header(&reply.headers, "content-encoding")
+        .filter(|_| reply.omitted.is_none() && !reply.body.is_empty())
+    {
+        reply.body = decode_body(encoding, &reply.body, MAX_KEPT_BYTES)
+            .context("the response cannot be decoded")?;
+        ensure!(
+            reply.body.len() <= MAX_KEPT_BYTES,
+            "the response expands to more than 64 MiB"
+        );
+    }
+    Ok(reply)
+}

@@ -1,0 +1,232 @@
+//! The whole suite is read and checked before its first request is sent.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::io::{BufRead, BufReader, BufWriter, Seek, Write};
+
+use anyhow::{Context, Result, bail, ensure};
+use redaction::{Placeholder, Role};
+use request_fields::visit_request;
+use suite_records::{Kind, Line, Reader, Request, Session, header};
+use tempfile::SpooledTempFile;
+
+use crate::fill::{Recorded, drop_replaced_headers, is_in_referer};
+use crate::rules::Source;
+use crate::run::Replay;
+
+/// Past this, the checked sessions wait in a temporary file.
+const MAX_BYTES_IN_MEMORY: usize = 4 << 20;
+const MAX_NAMED: usize = 20;
+
+/// Which sessions to replay, and what they may do.
+pub struct Selection {
+    pub sessions: Vec<String>,
+    pub host: Option<String>,
+    pub allow_writes: bool,
+}
+
+pub struct Numbered {
+    pub session: Session,
+    /// Tells sessions with one id apart.
+    pub occurrence: u32,
+}
+
+/// The sessions that will run.
+pub struct Suite {
+    lines: SpooledTempFile,
+    occurrences: Vec<u32>,
+    pub requests: u64,
+}
+
+/// What the check has met so far.
+struct Check<'a> {
+    selection: &'a Selection,
+    replay: &'a Replay,
+    seen: HashMap<String, u32>,
+    unmatched: BTreeSet<&'a str>,
+    hosts: BTreeSet<String>,
+    /// For each secret that is not given, the accounts that need it.
+    missing: BTreeMap<String, BTreeSet<String>>,
+}
+
+impl Suite {
+    pub fn check(records: Reader, selection: &Selection, replay: &Replay) -> Result<Self> {
+        let unmatched = selection.sessions.iter().map(String::as_str).collect();
+        let mut check = Check {
+            selection,
+            replay,
+            seen: HashMap::new(),
+            unmatched,
+            hosts: BTreeSet::new(),
+            missing: BTreeMap::new(),
+        };
+        let mut lines = BufWriter::new(SpooledTempFile::new(MAX_BYTES_IN_MEMORY));
+        let (mut occurrences, mut requests, mut other_type) = (Vec::new(), 0, None);
+        records.for_each(|line| {
+            if line.kind != Kind::Session {
+                let name = line.type_name()?;
+                if ["capture", "exchange", "row"].contains(&&*name) {
+                    other_type.get_or_insert_with(|| name.to_string());
+                }
+                return line.check();
+            }
+            let session: Session = line.parse()?;
+            let length = session.requests.len() as u64;
+            if let Some(occurrence) = check.session(session, &line)? {
+                writeln!(lines, "{}", line.text).context("cannot write to a temporary file")?;
+                occurrences.push(occurrence);
+                requests += length;
+            }
+            Ok(())
+        })?;
+        if let Some(name) = other_type.filter(|_| check.seen.is_empty()) {
+            bail!(
+                "the input holds {name} records and no session (a capture goes through log2sess first)"
+            );
+        }
+        check.finish(occurrences.is_empty())?;
+        let mut lines = lines
+            .into_inner()
+            .map_err(|error| error.into_error())
+            .context("cannot write to a temporary file")?;
+        lines.rewind()?;
+        Ok(Self {
+            lines,
+            occurrences,
+            requests,
+        })
+    }
+
+    pub fn into_sessions(self) -> impl Iterator<Item = Result<Numbered>> {
+        let lines = BufReader::new(self.lines).lines();
+        lines.zip(self.occurrences).map(|(line, occurrence)| {
+            Ok(Numbered {
+                session: serde_json::from_str(&line?)?,
+                occurrence,
+            })
+        })
+    }
+}
+
+impl Check<'_> {
+    /// The session's occurrence, if it is to run.
+    fn session(&mut self, session: Session, line: &Line) -> Result<Option<u32>> {
+        let Session {
+            id, host, requests, ..
+        } = session;
+        let count = self.seen.entry(id.clone()).or_default();
+        let occurrence = std::mem::replace(count, *count + 1);
+        let Selection {
+            sessions,
+            host: wanted_host,
+            ..
+        } = self.selection;
+        let names = [id.clone(), format!("{id}:{occurrence}")];
+        if !sessions.is_empty() && !names.iter().any(|name| sessions.contains(name)) {
+            return Ok(None);
+        }
+        self.unmatched
+            .retain(|wanted| !names.iter().any(|name| name == wanted));
+        if let Some(host) = host {
+            let is_other = wanted_host
+                .as_ref()
+                .is_some_and(|wanted| !wanted.eq_ignore_ascii_case(&host));
+            self.hosts.insert(host);
+            if is_other {
+                return Ok(None);
+            }
+        }
+        self.replay.state.check(&id, occurrence)?;
+        // Spares a closer look at the many sessions that have no placeholder, plain or escaped.
+        let may_need_secrets = line.text.contains("secret") || line.text.contains("\"base64\"");
+        for mut request in requests {
+            self.permit(&request).map_err(|error| line.error(error))?;
+            if may_need_secrets {
+                self.note_missing_secrets(&mut request);
+            }
+        }
+        Ok(Some(occurrence))
+    }
+
+    fn permit(&self, request: &Request) -> Result<()> {
+        let method = header(&request.headers, "x-http-method-override")
+            .into_iter()
+            .chain([request.method.as_str()]);
+        let write = method
+            .into_iter()
+            .find(|method| !["GET", "HEAD", "OPTIONS"].contains(method));
+        match write.filter(|_| !self.selection.allow_writes && !self.replay.sender.is_loopback()) {
+            Some(method) => bail!(
+                "this session sends {method}, and {} is not loopback: nothing was sent. Give --allow-writes if its data may be changed",
+                self.replay.sender.origin()
+            ),
+            None => Ok(()),
+        }
+    }
+
+    fn note_missing_secrets(&mut self, request: &mut Request) {
+        if crate::departures::missing_body(request).is_some() && !self.replay.send_without_body {
+            return;
+        }
+        drop_replaced_headers(request, self.replay);
+        let recorded = Recorded::of(request);
+        visit_request(request, |address, field| {
+            let rule = self.replay.rules.find(&request.target, address, field);
+            if is_in_referer(address)
+                || rule.is_some_and(|(_, rule)| !matches!(rule.source, Source::Keep))
+            {
+                return;
+            }
+            for (_, placeholder) in Placeholder::find_all(field.value) {
+                if placeholder.is_secret()
+                    && recorded.role_of(&placeholder) != Role::Wrong
+                    && self.replay.secrets.get(&placeholder).is_none()
+                {
+                    self.missing
+                        .entry(placeholder.name)
+                        .or_default()
+                        .extend(placeholder.account);
+                }
+            }
+        });
+    }
+
+    fn finish(self, is_empty: bool) -> Result<()> {
+        ensure!(
+            self.unmatched.is_empty(),
+            "the suite has no session {}",
+            listed(self.unmatched)
+        );
+        let is_settled = if self.selection.host.is_some() {
+            !is_empty || self.hosts.is_empty()
+        } else {
+            self.hosts.len() <= 1
+        };
+        ensure!(
+            is_settled,
+            "the sessions are of {}: choose one with --host",
+            listed(self.hosts)
+        );
+        let described = self
+            .missing
+            .iter()
+            .map(|(name, accounts)| match accounts.len() {
+                0 => name.clone(),
+                _ => format!("{name} (for {})", listed(accounts)),
+            });
+        ensure!(
+            self.missing.is_empty(),
+            "nothing was sent, since secrets are missing: {}. Give --secrets FILE with a line NAME=value for each, or NAME:ACCOUNT=value for one account",
+            listed(described)
+        );
+        Ok(())
+    }
+}
+
+fn listed<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
+    let names: Vec<T> = names.into_iter().collect();
+    let shown: Vec<&str> = names.iter().take(MAX_NAMED).map(AsRef::as_ref).collect();
+    match names.len() - shown.len() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}

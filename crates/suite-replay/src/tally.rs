@@ -1,0 +1,132 @@
+//! What a replay did, for its summary and its closing record.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use suite_cli::{counted, grouped};
+use suite_records::{Close, Exchange};
+
+use crate::run::TOOL;
+
+/// How many sessions have their first departure spelled out.
+const MAX_SHOWN: usize = 5;
+const MAX_SHOWN_TARGET_BYTES: usize = 100;
+
+#[derive(Default)]
+pub struct Tally {
+    sessions: u64,
+    requests: u64,
+    responses: u64,
+    rebound: u64,
+    departed_sessions: u64,
+    departed_requests: u64,
+    departures: BTreeMap<String, u64>,
+    shown: Vec<String>,
+}
+
+impl Tally {
+    pub fn of_one_session() -> Self {
+        Self {
+            sessions: 1,
+            ..Self::default()
+        }
+    }
+
+    /// Counts an exchange of the one session that this tally is of.
+    pub fn count(&mut self, exchange: &Exchange) {
+        self.requests += 1;
+        self.responses += u64::from(exchange.response.is_some());
+        self.rebound += exchange.rebound.len() as u64;
+        if exchange.departures.is_empty() {
+            return;
+        }
+        self.departed_requests += 1;
+        for departure in &exchange.departures {
+            *self.departures.entry(departure.kind.clone()).or_default() += 1;
+        }
+        if std::mem::replace(&mut self.departed_sessions, 1) == 0 {
+            let Exchange {
+                session,
+                index,
+                method,
+                target,
+                ..
+            } = exchange;
+            let target = &target[..target.floor_char_boundary(MAX_SHOWN_TARGET_BYTES)];
+            let details: Vec<&str> = exchange
+                .departures
+                .iter()
+                .take(3)
+                .map(|departure| departure.detail.as_str())
+                .collect();
+            self.shown.push(format!(
+                "session {session}, request {index}, {method} {target}: {}",
+                details.join("; ")
+            ));
+        }
+    }
+
+    pub fn add(&mut self, other: Self) {
+        self.sessions += other.sessions;
+        self.requests += other.requests;
+        self.responses += other.responses;
+        self.rebound += other.rebound;
+        self.departed_sessions += other.departed_sessions;
+        self.departed_requests += other.departed_requests;
+        for (kind, count) in other.departures {
+            *self.departures.entry(kind).or_default() += count;
+        }
+        self.shown.extend(other.shown);
+        self.shown.truncate(MAX_SHOWN);
+    }
+
+    pub fn requests(&self) -> u64 {
+        self.requests
+    }
+
+    pub fn left_the_recording(&self) -> bool {
+        self.departed_requests > 0
+    }
+
+    pub fn close(&self) -> Close {
+        Close::new(TOOL)
+            .with("sessions", self.sessions)
+            .with("requests", self.requests)
+            .with("responses", self.responses)
+            .with("rebound", self.rebound)
+            .with("departed_sessions", self.departed_sessions)
+            .with("departed_requests", self.departed_requests)
+    }
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{}, {}, {}; ",
+            counted(self.sessions, "session"),
+            counted(self.requests, "request"),
+            counted(self.rebound, "live value")
+        )?;
+        if !self.left_the_recording() {
+            return f.write_str("all ran as recorded");
+        }
+        let kinds: Vec<String> = self
+            .departures
+            .iter()
+            .map(|(kind, count)| format!("{kind} {}", grouped(*count)))
+            .collect();
+        let (requests, sessions) = (
+            counted(self.departed_requests, "request"),
+            counted(self.departed_sessions, "session"),
+        );
+        write!(
+            f,
+            "{requests} in {sessions} left the recording ({}), first at:",
+            kinds.join(", ")
+        )?;
+        self.shown
+            .iter()
+            .try_for_each(|line| write!(f, "\n  {line}"))
+    }
+}
