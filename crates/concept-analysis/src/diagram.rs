@@ -7,6 +7,7 @@ use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use rayon::prelude::*;
 
+use crate::sets::places;
 use crate::walk::{Findings, Task};
 use crate::{Limit, Progress, Sets, TooLarge};
 
@@ -43,32 +44,31 @@ impl Diagram {
     /// to be: whatever is looked up is a concept, and no other concept has its key.
     fn attempt(task: Task) -> Result<Option<Self>, TooLarge> {
         let (_, findings) = task.run()?;
-        let concepts = smallest_first(&findings);
-        let has_empty_bottom = task.bottom_is_empty();
-        let first = u32::from(has_empty_bottom);
-        let Some(numbers) = Numbers::of(&concepts, first) else {
+        let Some(numbers) = Numbers::of(&findings) else {
             return Ok(None);
         };
-        let bottom = Described::default();
-        let all = has_empty_bottom.then_some(bottom).into_iter();
-        let lower = Sets::from_each(
-            &all.chain(concepts).collect::<Vec<_>>(),
-            |concept, lower| {
-                if concept.cover_keys.is_empty() && has_empty_bottom && concept.size > 0 {
-                    lower.push([0]);
-                } else {
-                    lower.push(concept.cover_keys.iter().map(|&key| numbers.of_key(key)));
-                }
-            },
-        );
         let mut concept_of_row = vec![0; task.rows.len()];
-        for &(row, key) in findings.iter().flat_map(|findings| &findings.labels) {
+        for &(row, key) in findings.iter().flat_map(|part| &part.labels) {
             concept_of_row[row as usize] = numbers.of_key(key);
         }
-        Ok(Some(Self {
-            lower,
+        let as_found = Self {
+            lower: lower_covers(findings, numbers, task.bottom_is_empty()),
             concept_of_row,
-        }))
+        };
+        let order = bottom_up(&as_found.lower);
+        Ok(Some(as_found.renumbered(&order)))
+    }
+
+    /// Gives each concept its place in `order` as its number.
+    pub(crate) fn renumbered(self, order: &[u32]) -> Self {
+        let numbers = places(order);
+        let number = |&concept: &u32| numbers[concept as usize];
+        Self {
+            lower: self.lower.rearranged(order, |covers, lower| {
+                lower.push_sorted(covers.iter().map(number));
+            }),
+            concept_of_row: self.concept_of_row.iter().map(number).collect(),
+        }
     }
 }
 
@@ -82,39 +82,60 @@ pub(crate) fn highest_levels(lower: &Sets) -> Vec<u32> {
     levels
 }
 
-#[derive(Clone, Copy, Default)]
-struct Described<'a> {
-    key: u64,
-    size: u32,
-    cover_keys: &'a [u64],
-}
-
-fn smallest_first<'a>(findings: &'a [Findings]) -> Vec<Described<'a>> {
-    let total = findings.iter().map(|part| part.concepts.len()).sum();
-    let mut concepts = Vec::with_capacity(total);
+/// An empty bottom, which no walk finds, is numbered last.
+fn lower_covers(findings: Vec<Findings>, numbers: Numbers, has_empty_bottom: bool) -> Sets {
+    let empty_bottom = has_empty_bottom.then_some(numbers.0.len() as u32);
+    let edges = findings.iter().map(|part| part.cover_keys.len()).sum();
+    let mut lower = Sets::with_capacity(numbers.0.len() + 1, edges);
     for part in findings {
-        let mut cover_keys = &part.cover_keys[..];
-        for found in &part.concepts {
-            let (own, later) = cover_keys.split_at(found.covers as usize);
-            cover_keys = later;
-            concepts.push(Described {
-                key: found.key,
-                size: found.size,
-                cover_keys: own,
-            });
+        let keys = part.cover_keys.par_iter().with_min_len(4096);
+        let covers: Vec<u32> = keys.map(|&key| numbers.of_key(key)).collect();
+        let mut covers = covers.into_iter();
+        for found in part.concepts {
+            match found.covers {
+                0 => lower.push(empty_bottom),
+                count => lower.push(covers.by_ref().take(count as usize)),
+            };
         }
     }
-    concepts.par_sort_unstable_by_key(|concept| concept.size);
-    concepts
+    if has_empty_bottom {
+        lower.push([]);
+    }
+    lower
+}
+
+/// An order that has each concept after those below it. It stays close to the order of the
+/// walk, in which a concept's covers are mostly still in the cache.
+fn bottom_up(lower: &Sets) -> Vec<u32> {
+    let mut order = Vec::with_capacity(lower.len());
+    let mut is_met = vec![false; lower.len()];
+    let mut path = Vec::new();
+    for start in 0..lower.len() as u32 {
+        if !std::mem::replace(&mut is_met[start as usize], true) {
+            path.push((start, lower[start].iter()));
+        }
+        while let Some((concept, covers)) = path.last_mut() {
+            if let Some(&cover) = covers.find(|&&cover| !is_met[cover as usize]) {
+                is_met[cover as usize] = true;
+                path.push((cover, lower[cover].iter()));
+            } else {
+                order.push(*concept);
+                path.pop();
+            }
+        }
+    }
+    order
 }
 
 /// Concepts' numbers by their keys, which are random enough to serve as hashes.
 struct Numbers(HashTable<(u64, u32)>);
 
 impl Numbers {
-    fn of(concepts: &[Described], first: u32) -> Option<Self> {
-        let mut table = HashTable::with_capacity(concepts.len());
-        for (number, &Described { key, .. }) in (first..).zip(concepts) {
+    fn of(findings: &[Findings]) -> Option<Self> {
+        let total = findings.iter().map(|part| part.concepts.len()).sum();
+        let mut table = HashTable::with_capacity(total);
+        let concepts = findings.iter().flat_map(|part| &part.concepts);
+        for (number, key) in (0..).zip(concepts.map(|found| found.key)) {
             match table.entry(key, |&(other, _)| other == key, |&(key, _)| key) {
                 Entry::Occupied(_) => return None,
                 Entry::Vacant(entry) => entry.insert((key, number)),

@@ -60,21 +60,18 @@ impl Lattice {
         let diagram = Diagram::build(rows, attributes, limit, progress)?;
         let intents = intents(&diagram, rows, attributes, limit)?;
         let order = numbering_order(&intents);
-        let mut numbers = vec![0; order.len()];
-        for (number, &concept) in (0..).zip(&order) {
-            numbers[concept as usize] = number;
-        }
-        let number = |&concept: &u32| numbers[concept as usize];
-        let lower = Sets::from_each(&order, |&concept, lower| {
-            lower.push_sorted(diagram.lower[concept].iter().map(number));
+        let intents = intents.rearranged(&order, |intent, sorted| {
+            sorted.push(intent.iter().copied());
         });
+        let Diagram {
+            lower,
+            concept_of_row,
+        } = diagram.renumbered(&order);
         Ok(Self {
-            intents: Sets::from_each(&order, |&concept, sorted| {
-                sorted.push(intents[concept].iter().copied());
-            }),
+            intents,
             levels: highest_levels(&lower),
             lower,
-            concept_of_row: diagram.concept_of_row.iter().map(number).collect(),
+            concept_of_row,
         })
     }
 

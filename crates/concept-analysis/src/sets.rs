@@ -99,18 +99,33 @@ impl Sets {
         self.members[start..].sort_unstable();
     }
 
-    /// Makes one set for each item, on all threads.
-    pub(crate) fn from_each<T: Sync>(items: &[T], push: impl Fn(&T, &mut Self) + Sync) -> Self {
-        const PIECE: usize = 4096;
-        let mut all = Self::with_capacity(items.len(), 0);
+    /// Brings scattered sets into the cache. In a loop this short, the waits for them overlap.
+    #[inline]
+    pub(crate) fn preload(&self, numbers: &[u32]) {
+        let last = |&number: &u32| self[number].last().copied().unwrap_or(0);
+        std::hint::black_box(numbers.iter().map(last).fold(0, |all, last| all ^ last));
+    }
+
+    /// The sets in another order, each as `push` makes it. It runs on all threads.
+    pub(crate) fn rearranged(
+        &self,
+        order: &[u32],
+        push: impl Fn(&[u32], &mut Self) + Sync,
+    ) -> Self {
+        const PIECE: usize = 2048;
+        let make_piece = |numbers: &[u32]| {
+            self.preload(numbers);
+            let total = numbers.iter().map(|&number| self[number].len()).sum();
+            let mut piece = Self::with_capacity(numbers.len(), total);
+            for &number in numbers {
+                push(&self[number], &mut piece);
+            }
+            piece
+        };
+        let mut all = Self::with_capacity(order.len(), self.total());
         // A few pieces at a time, so that they are joined while they are still in the cache.
-        for round in items.chunks(PIECE * 8 * rayon::current_num_threads()) {
-            let make = |items: &[T]| {
-                let mut piece = Self::default();
-                items.iter().for_each(|item| push(item, &mut piece));
-                piece
-            };
-            for piece in round.par_chunks(PIECE).map(make).collect::<Vec<_>>() {
+        for round in order.chunks(PIECE * 8 * rayon::current_num_threads()) {
+            for piece in round.par_chunks(PIECE).map(make_piece).collect::<Vec<_>>() {
                 let offset = all.members.len();
                 all.members.extend(piece.members);
                 let ends = piece.bounds[1..].iter().map(|end| offset + end);
@@ -119,6 +134,15 @@ impl Sets {
         }
         all
     }
+}
+
+/// The place of each number in an order of all of them.
+pub(crate) fn places(order: &[u32]) -> Vec<u32> {
+    let mut places = vec![0; order.len()];
+    for (place, &number) in (0..).zip(order) {
+        places[number as usize] = place;
+    }
+    places
 }
 
 /// [`Sets`] whose sizes are known. Each set's end moves on from its start as it is filled.

@@ -13,7 +13,7 @@ use crate::diagram::highest_levels;
 use crate::distinct_sets::DistinctSets;
 use crate::lattice::compare;
 use crate::limit::Size;
-use crate::sets::intersect;
+use crate::sets::{intersect, places};
 use crate::{Context, Lattice, Limit, Sets, TooLarge};
 
 /// Why rows could not be added.
@@ -202,10 +202,7 @@ impl Growth {
     fn finish(self) -> Lattice {
         let (old, new, first_new) = (&self.old, self.new_intents.sets(), self.old_concepts());
         let order = self.merged_order();
-        let mut numbers = vec![0; order.len()];
-        for (number, &concept) in (0..).zip(&order) {
-            numbers[concept as usize] = number;
-        }
+        let numbers = places(&order);
         let number = |&concept: &u32| numbers[concept as usize];
         let mut changed = vec![false; order.len()];
         for &concept in self.new_lower.keys() {

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 
+use crate::sets::places;
 use crate::{Context, Sets};
 
 /// 512 bits: a cache line.
@@ -16,6 +17,8 @@ pub(super) struct Ranked {
     pub(super) rows: Sets,
     /// Each row's number in the context.
     pub(super) original: Vec<u32>,
+    /// For each length up to the greatest, how many rows are longer.
+    pub(super) longer_than: Vec<u32>,
     /// The rows that have each attribute.
     pub(super) rows_with: Sets,
     /// The rows whose rarest attribute is each attribute; then the empty row, if there is one.
@@ -29,9 +32,8 @@ impl Ranked {
         let attributes = context.attributes().len();
         let ranks = ranks(&context.rows().frequencies(attributes));
         let original = longest_first(context.rows());
-        let rows = Sets::from_each(&original, |&row, rows| {
-            let row = context.rows()[row].iter();
-            rows.push_sorted(row.map(|&attribute| ranks[attribute as usize]));
+        let rows = context.rows().rearranged(&original, |row, rows| {
+            rows.push_sorted(row.iter().map(|&attribute| ranks[attribute as usize]));
         });
         let (rows_with, (groups, sketches)) = rayon::join(
             || rows.transposed(attributes),
@@ -44,6 +46,7 @@ impl Ranked {
             },
         );
         Self {
+            longer_than: longer_than(&rows),
             rows,
             original,
             rows_with,
@@ -58,13 +61,9 @@ impl Ranked {
 }
 
 fn ranks(frequencies: &[usize]) -> Vec<u32> {
-    let mut rarest_first: Vec<usize> = (0..frequencies.len()).collect();
-    rarest_first.sort_by_key(|&attribute| frequencies[attribute]);
-    let mut ranks = vec![0; frequencies.len()];
-    for (rank, attribute) in (0..).zip(rarest_first) {
-        ranks[attribute] = rank;
-    }
-    ranks
+    let mut rarest_first: Vec<u32> = (0..frequencies.len() as u32).collect();
+    rarest_first.sort_by_key(|&attribute| frequencies[attribute as usize]);
+    places(&rarest_first)
 }
 
 fn longest_first(rows: &Sets) -> Vec<u32> {
@@ -72,6 +71,15 @@ fn longest_first(rows: &Sets) -> Vec<u32> {
     let mut numbered: Vec<_> = lengths.zip(0..).collect();
     numbered.sort_by_key(|&(length, _)| length);
     numbered.into_iter().map(|(_, row)| row).collect()
+}
+
+fn longer_than(longest_first: &Sets) -> Vec<u32> {
+    let mut longer = Vec::new();
+    for (shorter, row) in longest_first.iter().rev().enumerate() {
+        longer.resize(row.len(), (longest_first.len() - shorter) as u32);
+    }
+    longer.push(0);
+    longer
 }
 
 fn sketch(row: &[u32], attributes: usize) -> Bits {

@@ -16,6 +16,7 @@ const CHARGE_EVERY: usize = 100_000;
 
 pub(super) struct Supersets<'a> {
     search: &'a Search,
+    group: u32,
     /// The rows with the group's attribute, and how many of them were looked at.
     candidates: Cow<'a, [u32]>,
     looked_at: usize,
@@ -34,6 +35,7 @@ impl<'a> Supersets<'a> {
     pub(super) fn new(search: &'a Search) -> Self {
         Self {
             search,
+            group: 0,
             candidates: Cow::default(),
             looked_at: 0,
             used: Vec::new(),
@@ -53,12 +55,14 @@ impl<'a> Supersets<'a> {
         } else {
             rows.iter().flat_map(|&empty_row| 0..empty_row).collect()
         };
+        self.group = group;
         self.looked_at = 0;
         self.indexed.clear();
         self.blocks.clear();
         for attribute in self.used.drain(..) {
             self.places[attribute as usize] = 0;
         }
+        table.rows.preload(rows);
         for &attribute in rows.iter().flat_map(|&row| table.rows[row].iter().skip(1)) {
             if std::mem::replace(&mut self.places[attribute as usize], 1) == 0 {
                 self.used.push(attribute);
@@ -77,9 +81,10 @@ impl<'a> Supersets<'a> {
         mut visit: impl FnMut(u32) -> ControlFlow<()>,
     ) -> Result<(), OutOfSteps> {
         let attributes = &self.search.table.rows[row];
+        let longer_rows = self.search.table.longer_than[attributes.len()];
         for block in 0.. {
             let first = block * BITS;
-            self.index_up_to(first + BITS, attributes.len());
+            self.index_up_to(first + BITS, longer_rows);
             let Some(rows) = self.indexed.get(first..).filter(|rows| !rows.is_empty()) else {
                 break;
             };
@@ -114,36 +119,42 @@ impl<'a> Supersets<'a> {
         matches
     }
 
-    /// Indexes rows that are longer than `length`, until `count` are indexed.
+    /// Indexes rows that are numbered below `end`, until `count` are indexed.
     #[inline]
-    fn index_up_to(&mut self, count: usize, length: usize) {
+    fn index_up_to(&mut self, count: usize, end: u32) {
+        let first_new = self.indexed.len();
         while self.indexed.len() < count
             && let Some(&row) = self.candidates.get(self.looked_at)
-            && self.search.table.rows[row].len() > length
+            && row < end
         {
             self.looked_at += 1;
             if !self.search.is_too_high(row) {
-                self.index(row);
+                self.indexed.push(row);
             }
+        }
+        if self.indexed.len() == first_new {
+            return;
+        }
+        let size = self.indexed.len().div_ceil(BITS) * (self.used.len() + 1);
+        self.blocks.resize(size, Bits::default());
+        self.search.table.rows.preload(&self.indexed[first_new..]);
+        for position in first_new..self.indexed.len() {
+            self.set_bits(position);
         }
     }
 
-    fn index(&mut self, row: u32) {
-        let (block, bit) = (self.indexed.len() / BITS, self.indexed.len() % BITS);
-        self.indexed.push(row);
-        let block_size = self.used.len() + 1;
-        if bit == 0 {
-            let size = self.blocks.len() + block_size;
-            self.blocks.resize(size, Bits::default());
-        }
-        let mut attributes = &self.search.table.rows[row];
+    #[inline]
+    fn set_bits(&mut self, position: usize) {
+        let mut attributes = &self.search.table.rows[self.indexed[position]];
         // A row that went everywhere is in every group, and must not be read whole in each.
         if attributes.len() / 32 > self.used.len() {
             intersect(attributes, &self.used, &mut self.common);
             attributes = &self.common;
         }
-        let bitmaps = &mut self.blocks[block * block_size..];
-        for &attribute in attributes {
+        let (block, bit) = (position / BITS, position % BITS);
+        let bitmaps = &mut self.blocks[block * (self.used.len() + 1)..];
+        let commoner = attributes.iter().rev();
+        for &attribute in commoner.take_while(|&&attribute| attribute > self.group) {
             bitmaps[self.places[attribute as usize] as usize][bit / 64] |= 1 << (bit % 64);
         }
         self.uncharged += attributes.len();

@@ -4,8 +4,6 @@
 #[derive(Clone, Copy)]
 pub(crate) struct Found {
     pub(crate) key: u64,
-    /// The number of rows in its extent.
-    pub(crate) size: u32,
     /// The number of its lower covers, an empty bottom aside.
     pub(crate) covers: u32,
 }
@@ -39,7 +37,7 @@ impl<'a> Findings<'a> {
     /// Adds a lower cover to the concept that [`Self::concept`] will record next.
     #[inline(always)]
     pub(super) fn cover(&mut self, extent: impl Iterator<Item = u32>) {
-        let (key, _) = self.key_and_size(extent);
+        let key = self.key(extent);
         self.cover_keys.push(key);
         self.open_covers += 1;
     }
@@ -47,16 +45,14 @@ impl<'a> Findings<'a> {
     /// `label` is the row that is in no lower cover. Since rows are distinct, there is one at most.
     #[inline(always)]
     pub(super) fn concept(&mut self, extent: impl Iterator<Item = u32>, label: Option<u32>) {
-        let (key, size) = self.key_and_size(extent);
+        let key = self.key(extent);
         let covers = std::mem::take(&mut self.open_covers);
-        self.concepts.push(Found { key, size, covers });
+        self.concepts.push(Found { key, covers });
         self.labels.extend(label.map(|row| (row, key)));
     }
 
     #[inline(always)]
-    fn key_and_size(&self, extent: impl Iterator<Item = u32>) -> (u64, u32) {
-        extent.fold((0, 0), |(key, size), row| {
-            (key.wrapping_add(self.row_keys[row as usize]), size + 1)
-        })
+    fn key(&self, extent: impl Iterator<Item = u32>) -> u64 {
+        extent.fold(0, |key, row| key.wrapping_add(self.row_keys[row as usize]))
     }
 }

@@ -26,8 +26,9 @@ pub(super) struct Source<'a> {
 pub(super) struct Projection {
     /// A value for each of the source's columns; all are 0 between projections.
     cells: Vec<u64>,
-    /// The columns whose value is not 0.
+    /// Starts with the `touched_count` columns whose value is not 0.
     touched: Vec<u32>,
+    touched_count: usize,
     /// Closed and open columns on their way to [`Words`].
     words: [Vec<u64>; 2],
 }
@@ -36,32 +37,32 @@ impl Projection {
     /// Folds each of the extent's rows, by its place, into the values of its columns.
     #[inline]
     fn gather(&mut self, source: &Source, fold: impl Fn(u64, usize) -> u64) {
-        if self.cells.len() < source.is_needless.len() {
-            self.cells.resize(source.is_needless.len(), 0);
-            self.touched.reserve(self.cells.len());
+        let columns = source.is_needless.len();
+        if self.cells.len() < columns {
+            self.cells.resize(columns, 0);
+            self.touched.resize(columns + 1, 0);
         }
-        self.touched.clear();
+        source.rows.preload(source.extent);
+        let (cells, touched) = (&mut self.cells[..], &mut self.touched[..]);
+        let mut count = 0;
         for (place, &row) in source.extent.iter().enumerate() {
-            let columns = &source.rows[row];
-            // Writing each column and keeping only the new ones saves a hard branch.
-            let mut kept = self.touched.len();
-            self.touched.extend_from_slice(columns);
-            for &column in columns {
-                let cell = &mut self.cells[column as usize];
-                self.touched[kept] = column;
-                kept += usize::from(*cell == 0);
+            for &column in &source.rows[row] {
+                // Writing each column and counting only the new ones saves a hard branch.
+                let cell = &mut cells[column as usize];
+                touched[count] = column;
+                count += usize::from(*cell == 0);
                 *cell = fold(*cell, place);
             }
-            self.touched.truncate(kept);
         }
+        self.touched_count = count;
     }
 
     /// Leaves in each touched cell the column's place in the new table.
     fn arrange(&mut self, source: &Source) -> Layout {
         self.gather(source, |size, _| size + 1);
-        let mut sizes = Vec::with_capacity(self.touched.len());
-        let mut open = Vec::with_capacity(self.touched.len());
-        for &column in &self.touched {
+        let mut sizes = Vec::with_capacity(self.touched_count);
+        let mut open = Vec::with_capacity(self.touched_count);
+        for &column in &self.touched[..self.touched_count] {
             let cell = &mut self.cells[column as usize];
             let size = std::mem::replace(cell, LEFT_OUT);
             if source.is_needless[column as usize] || size == source.extent.len() as u64 {
@@ -94,7 +95,7 @@ impl Projection {
                 }
             }
         }
-        for &column in &self.touched {
+        for &column in &self.touched[..self.touched_count] {
             self.cells[column as usize] = 0;
         }
     }
@@ -137,7 +138,7 @@ impl Source<'_> {
         projection.gather(self, |word, place| word | 1 << place);
         let mut words = std::mem::take(&mut projection.words);
         words.iter_mut().for_each(Vec::clear);
-        for &column in &projection.touched {
+        for &column in &projection.touched[..projection.touched_count] {
             let word = std::mem::take(&mut projection.cells[column as usize]);
             if !self.is_needless[column as usize] {
                 words[usize::from(column >= self.first_open)].push(word);

@@ -3,6 +3,9 @@
 use super::{Findings, Step, Table, Walker};
 use crate::cpu::{accelerated, is_inside_any, ones};
 
+/// So few closed columns are quicker to test against than to thin out.
+const FEW_CLOSED: usize = 64;
+
 #[derive(Default)]
 pub(super) struct Words {
     extent: u64,
@@ -37,16 +40,16 @@ impl Words {
     #[inline(always)]
     fn fill(&mut self, extent: u64, closed: &[u64], open: &[u64], only_counts: bool) {
         self.extent = extent;
-        self.find_children(closed, open);
         self.columns.clear();
-        // Closed columns serve to find covers and grandchildren, and a lone child has no child.
-        if !only_counts || self.by_size.len() > 1 {
-            // Later columns tend to be larger, and make earlier ones needless.
-            for column in closed.iter().rev().map(|column| column & extent) {
-                if column != 0 && !is_inside_any(column, &self.columns) {
-                    self.columns.push(column);
-                }
+        if only_counts && closed.len() <= FEW_CLOSED {
+            find_children(extent, closed, open, &mut self.by_size);
+            // A lone child has no child, so nothing more is tested against the closed columns.
+            if self.by_size.len() > 1 {
+                self.keep_closed(closed);
             }
+        } else {
+            self.keep_closed(closed);
+            find_children(extent, &self.columns, open, &mut self.by_size);
         }
         self.closed = self.columns.len();
         let children = self.by_size.iter().map(|&(_, column)| column);
@@ -54,26 +57,36 @@ impl Words {
     }
 
     #[inline(always)]
-    fn find_children(&mut self, closed: &[u64], open: &[u64]) {
-        self.by_size.clear();
-        // Sparse tables repeat single rows many times, and these need no search.
-        let mut taken_rows = closed.iter().fold(0, |union, column| union | column);
-        for column in open.iter().map(|column| column & self.extent) {
-            let size = column.count_ones();
-            let is_child = if size <= 1 {
-                let is_new = column & !taken_rows != 0;
-                taken_rows |= column;
-                is_new && column != self.extent
-            } else {
-                column != self.extent && !is_inside_any(column, closed)
-            };
-            if is_child {
-                self.by_size.push((size, column));
+    fn keep_closed(&mut self, closed: &[u64]) {
+        // Later columns tend to be larger, and make earlier ones needless.
+        for column in closed.iter().rev().map(|column| column & self.extent) {
+            if column != 0 && !is_inside_any(column, &self.columns) {
+                self.columns.push(column);
             }
         }
-        self.by_size.sort_unstable();
-        self.by_size.dedup();
     }
+}
+
+#[inline(always)]
+fn find_children(extent: u64, closed: &[u64], open: &[u64], by_size: &mut Vec<(u32, u64)>) {
+    by_size.clear();
+    // Sparse tables repeat single rows many times, and these need no search.
+    let mut taken_rows = closed.iter().fold(0, |union, column| union | column);
+    for column in open.iter().map(|column| column & extent) {
+        let size = column.count_ones();
+        let is_child = if size <= 1 {
+            let is_new = column & !taken_rows != 0;
+            taken_rows |= column;
+            is_new && column != extent
+        } else {
+            column != extent && !is_inside_any(column, closed)
+        };
+        if is_child {
+            by_size.push((size, column));
+        }
+    }
+    by_size.sort_unstable();
+    by_size.dedup();
 }
 
 impl Table for Words {
