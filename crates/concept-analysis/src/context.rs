@@ -44,6 +44,15 @@ impl ContextBuilder {
         self.intern_row()
     }
 
+    /// Like [`Self::add`], with the numbers of attributes that are already declared.
+    pub fn add_numbers(&mut self, attributes: impl IntoIterator<Item = u32>) -> u32 {
+        self.row.clear();
+        self.row.extend(attributes);
+        let is_declared = |&attribute: &u32| (attribute as usize) < self.attributes.len();
+        assert!(self.row.iter().all(is_declared), "undeclared attribute");
+        self.intern_row()
+    }
+
     /// Adds an attribute that perhaps no object has, and returns its number.
     pub fn declare(&mut self, attribute: &str) -> u32 {
         self.attributes.intern(attribute)
@@ -53,12 +62,8 @@ impl ContextBuilder {
     pub fn merge(&mut self, other: &Self) -> Vec<u32> {
         let names = other.attributes.iter();
         let renumbered: Vec<u32> = names.map(|name| self.declare(name)).collect();
-        let add = |row: &[u32]| {
-            self.row.clear();
-            let attributes = row.iter().map(|&attribute| renumbered[attribute as usize]);
-            self.row.extend(attributes);
-            self.intern_row()
-        };
+        let number = |&attribute: &u32| renumbered[attribute as usize];
+        let add = |row: &[u32]| self.add_numbers(row.iter().map(number));
         other.rows().iter().map(add).collect()
     }
 
