@@ -1,0 +1,43 @@
+//! A bound on the bytes that are on their way between threads.
+
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+
+/// Far above what ordinary lines and sessions need, so only giants make anyone wait.
+const MOST_BYTES: usize = 8 << 20;
+
+#[derive(Default)]
+pub struct Gate {
+    bytes: Mutex<usize>,
+    freed: Condvar,
+}
+
+/// Counts against its gate until it is dropped.
+pub struct Pass<'a> {
+    gate: &'a Gate,
+    bytes: usize,
+}
+
+impl Gate {
+    pub fn wait_for_room(&self) {
+        drop(
+            self.freed
+                .wait_while(self.lock(), |bytes| *bytes >= MOST_BYTES),
+        );
+    }
+
+    pub fn admit(&self, bytes: usize) -> Pass<'_> {
+        *self.lock() += bytes;
+        Pass { gate: self, bytes }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, usize> {
+        self.bytes.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Pass<'_> {
+    fn drop(&mut self) {
+        *self.gate.lock() -= self.bytes;
+        self.gate.freed.notify_all();
+    }
+}

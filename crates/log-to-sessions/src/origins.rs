@@ -1,0 +1,84 @@
+//! Host and agent. They are half of a log's bytes and nearly always repeat, so each pair is stored once.
+
+use std::sync::{Mutex, PoisonError};
+
+use foldhash::HashMap;
+use serde::Serialize;
+
+use crate::event::{Event, Extra};
+
+/// Longer pairs stay with their events.
+pub const LONGEST_SHARED: usize = 512;
+const ENTRY_OVERHEAD: usize = 80;
+
+/// The form in which a pair is stored: the JSON object of a session's `host` and `agent`.
+pub fn origin_text(host: &str, agent: &str) -> Vec<u8> {
+    #[derive(Serialize)]
+    struct Origin<'a> {
+        #[serde(skip_serializing_if = "str::is_empty")]
+        host: &'a str,
+        #[serde(skip_serializing_if = "str::is_empty")]
+        agent: &'a str,
+    }
+    serde_json::to_vec(&Origin { host, agent }).expect("strings can be serialised")
+}
+
+/// Numbers pairs as threads meet them. No output depends on the numbers.
+pub struct Dictionary(Mutex<Entries>);
+
+#[derive(Default)]
+struct Entries {
+    numbers: HashMap<u128, u32>,
+    texts: Vec<Box<[u8]>>,
+    bytes_left: usize,
+}
+
+impl Dictionary {
+    pub fn new(bytes_left: usize) -> Self {
+        Self(Mutex::new(Entries {
+            bytes_left,
+            ..Entries::default()
+        }))
+    }
+
+    /// The number of the pair with this hash, or its text if it gets none.
+    pub fn number(&self, hash: u128, text: impl FnOnce() -> Vec<u8>) -> Result<u32, Vec<u8>> {
+        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(number) = lock().numbers.get(&hash) {
+            return Ok(*number);
+        }
+        let text = text();
+        let mut entries = lock();
+        let bytes_left = entries.bytes_left.checked_sub(text.len() + ENTRY_OVERHEAD);
+        let Some(bytes_left) = bytes_left.filter(|_| text.len() <= LONGEST_SHARED) else {
+            return Err(text);
+        };
+        let number = entries.texts.len() as u32;
+        entries.bytes_left = bytes_left;
+        entries.texts.push(text.into());
+        entries.numbers.insert(hash, number);
+        Ok(number)
+    }
+
+    pub fn finish(self) -> Origins {
+        Origins(
+            self.0
+                .into_inner()
+                .unwrap_or_else(PoisonError::into_inner)
+                .texts,
+        )
+    }
+}
+
+pub struct Origins(Vec<Box<[u8]>>);
+
+impl Origins {
+    /// The event's [`origin_text`].
+    #[inline]
+    pub fn of<'a>(&'a self, event: Event<'a>) -> &'a [u8] {
+        match event.extra(Extra::Origin) {
+            [] => &self.0[event.origin_number() as usize],
+            own => own,
+        }
+    }
+}

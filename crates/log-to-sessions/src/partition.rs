@@ -1,0 +1,67 @@
+//! Each line of a log after the keys by which a cluster can partition it.
+
+use std::io::Write;
+
+use anyhow::Result;
+use log_formats::Chunk;
+use suite_records::map_in_order;
+
+use crate::read::{Counts, Identifier, Tallies, chunks_of, read_line};
+use crate::{Log, Settings, Summary};
+
+/// Writes `ADDRESS <tab> COOKIE,... <tab> LINE` for each request, in the order read.
+pub fn write_partition_keys(
+    logs: impl Iterator<Item = Result<Log>> + Send,
+    settings: &Settings,
+    out: &mut impl Write,
+) -> Result<Summary> {
+    let mut summary = Summary::default();
+    let mut tallies = Tallies::new(&mut summary);
+    let mut requests = 0;
+    map_in_order(
+        chunks_of(logs),
+        |(log, chunk)| Ok((log, keyed_lines(&chunk, settings)?)),
+        |(log, (lines, counts))| {
+            tallies.add(log, counts)?;
+            requests += memchr::memchr_iter(b'\n', &lines).count() as u64;
+            Ok(out.write_all(&lines)?)
+        },
+    )?;
+    tallies.finish()?;
+    Ok(Summary {
+        requests,
+        ..summary
+    })
+}
+
+fn keyed_lines(chunk: &Chunk, settings: &Settings) -> Result<(Vec<u8>, Counts)> {
+    let mut lines = Vec::with_capacity(chunk.bytes() * 5 / 4);
+    let mut counts = Counts::default();
+    let mut identifier = Identifier::new(settings);
+    let tally = chunk.parse(|line| {
+        read_line(
+            &line,
+            chunk.source(),
+            &settings.filter,
+            &mut counts,
+            |sighting, _| {
+                identifier.identify(&sighting, None);
+                write!(lines, "{:016x}\t", identifier.address)?;
+                for (index, cookie) in identifier
+                    .cookies
+                    .iter()
+                    .chain(&identifier.later_cookies)
+                    .enumerate()
+                {
+                    write!(lines, "{}{cookie:016x}", if index > 0 { "," } else { "" })?;
+                }
+                lines.push(b'\t');
+                lines.extend_from_slice(line.text);
+                lines.push(b'\n');
+                Ok(())
+            },
+        )
+    })?;
+    counts.tally.add(tally);
+    Ok((lines, counts))
+}

@@ -1,0 +1,304 @@
+//! What a request says about who sent it, as hashes.
+
+use foldhash::HashMap;
+use log_formats::Hit;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::Sighting;
+use crate::event::mark;
+use crate::filter::path_of;
+use crate::{Settings, VisitorKey};
+
+/// No real request has more session cookies.
+const MOST_COOKIES: usize = 8;
+const MOST_NAMES_REMEMBERED: usize = 4096;
+/// A session cookie this long holds the session's data, and changes with it.
+const SHORTEST_STATE_COOKIE: usize = 60;
+
+/// What servers and log filters write where there is no value.
+const PLACEHOLDERS: [&str; 14] = [
+    "redacted",
+    "filtered",
+    "masked",
+    "hidden",
+    "removed",
+    "deleted",
+    "expired",
+    "unknown",
+    "undefined",
+    "null",
+    "none",
+    "nil",
+    "anonymous",
+    "guest",
+];
+const LOGIN_WORDS: [&str; 8] = [
+    "login",
+    "log-in",
+    "logon",
+    "signin",
+    "sign-in",
+    "sign_in",
+    "callback",
+    "security_check",
+];
+
+/// How surely a cookie names a session. Only the strongest that a request sends are asked.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Strength {
+    /// A forgery token, which tells browsers apart until a login gives them a session.
+    Token,
+    Known,
+    Named,
+}
+
+/// Describes one request at a time.
+pub struct Identifier<'a> {
+    settings: &'a Settings,
+    strengths: HashMap<u64, Option<Strength>>,
+    pub address: u64,
+    pub marks: u8,
+    /// See [`crate::event::Extra::Cookies`].
+    pub cookies: Vec<u64>,
+    pub later_cookies: Vec<u64>,
+}
+
+impl<'a> Identifier<'a> {
+    pub fn new(settings: &'a Settings) -> Self {
+        Self {
+            settings,
+            strengths: HashMap::default(),
+            address: 0,
+            marks: 0,
+            cookies: Vec::new(),
+            later_cookies: Vec::new(),
+        }
+    }
+
+    /// `recording` names the HAR or GoReplay file, which stands in for an address that it lacks.
+    #[inline]
+    pub fn identify(&mut self, sighting: &Sighting, recording: Option<&str>) {
+        let hit = sighting.hit;
+        let host = if hit.host.is_empty() {
+            0
+        } else {
+            xxh3_64(hit.host.as_bytes())
+        };
+        self.identify_address(hit, recording, host);
+        self.cookies.clear();
+        self.later_cookies.clear();
+        if self.settings.ignore_cookies {
+            return;
+        }
+        if let Some(capture) = sighting.capture {
+            self.note_sent(capture.cookies_sent.iter().map(borrowed), host);
+            self.note_set(capture.cookies_set.iter().map(borrowed), host);
+        } else if !hit.cookies.is_empty() || !hit.response_headers.is_empty() {
+            let may_change_any_time = self.note_sent(redaction::cookies(hit.cookies), host);
+            let set = hit
+                .response_headers
+                .iter()
+                .filter(|(name, _)| name.eq_ignore_ascii_case("set-cookie"));
+            let mut set = set
+                .filter_map(|(_, header)| redaction::cookies(header).next())
+                .peekable();
+            let shows_rotation = recording.is_some() || set.peek().is_some();
+            self.note_set(set, host);
+            if !shows_rotation && !self.cookies.is_empty() {
+                self.marks |= if may_change_any_time {
+                    mark::MAY_ROTATE
+                } else {
+                    rotation(hit)
+                };
+            }
+        }
+    }
+
+    #[inline]
+    fn identify_address(&mut self, hit: &Hit, recording: Option<&str>, host: u64) {
+        let has_address = !is_placeholder(hit.client);
+        let client = if has_address {
+            Some(hit.client)
+        } else {
+            recording
+        };
+        self.marks = if client.is_some() {
+            0
+        } else {
+            mark::NO_ADDRESS
+        };
+        // With no address, the hash only orders sessions of equal time, and spreads them over partitions.
+        self.address = xxh3_64_with_seed(client.unwrap_or(hit.target).as_bytes(), host);
+        if self.settings.key == VisitorKey::AddressAgent || !has_address {
+            self.address = xxh3_64_with_seed(hit.agent.as_bytes(), self.address);
+        }
+    }
+
+    /// Tells whether any response may replace these cookies, and not just a login's.
+    fn note_sent<'c>(
+        &mut self,
+        cookies: impl Iterator<Item = (&'c str, &'c str)>,
+        host: u64,
+    ) -> bool {
+        let (mut strongest, mut holds_state) = (Strength::Token, false);
+        for (name, value) in cookies {
+            let Some((strength, hash)) = self.weigh(name, value, host) else {
+                continue;
+            };
+            if strength > strongest {
+                self.later_cookies.append(&mut self.cookies);
+                strongest = strength;
+            }
+            if strength == strongest {
+                self.cookies.push(hash);
+                holds_state |= value.len() >= SHORTEST_STATE_COOKIE && name.ends_with("session");
+            } else {
+                self.later_cookies.push(hash);
+            }
+        }
+        self.cookies.truncate(MOST_COOKIES);
+        self.later_cookies.truncate(MOST_COOKIES);
+        holds_state || strongest == Strength::Token
+    }
+
+    fn note_set<'c>(&mut self, cookies: impl Iterator<Item = (&'c str, &'c str)>, host: u64) {
+        for (name, value) in cookies {
+            let hash = self.weigh(name, value, host).map(|(_, hash)| hash);
+            self.later_cookies.extend(hash);
+        }
+        self.later_cookies.truncate(2 * MOST_COOKIES);
+    }
+
+    fn weigh(&mut self, name: &str, value: &str, host: u64) -> Option<(Strength, u64)> {
+        let name_hash = xxh3_64(name.as_bytes());
+        if self.strengths.len() > MOST_NAMES_REMEMBERED {
+            self.strengths.clear();
+        }
+        let strength = (*self
+            .strengths
+            .entry(name_hash)
+            .or_insert_with(|| strength(name, self.settings)))?;
+        (!is_placeholder(value)).then(|| {
+            (
+                strength,
+                xxh3_64_with_seed(value.as_bytes(), name_hash ^ host),
+            )
+        })
+    }
+}
+
+fn borrowed((name, hash): &(String, String)) -> (&str, &str) {
+    (name, hash)
+}
+
+fn strength(name: &str, settings: &Settings) -> Option<Strength> {
+    let lower = name.to_ascii_lowercase();
+    if settings
+        .cookies
+        .iter()
+        .any(|named| named.eq_ignore_ascii_case(name))
+    {
+        Some(Strength::Named)
+    } else if redaction::is_session_cookie(name) {
+        Some(Strength::Known)
+    } else {
+        ["csrf", "xsrf", "antiforgery"]
+            .iter()
+            .any(|stem| lower.contains(stem))
+            .then_some(Strength::Token)
+    }
+}
+
+/// Whether a response that the log does not show may have replaced the session cookie.
+fn rotation(hit: &Hit) -> u8 {
+    let path = path_of(hit.target).as_bytes();
+    let mut starts = memchr::memchr3_iter(b'l', b's', b'c', path)
+        .chain(memchr::memchr3_iter(b'L', b'S', b'C', path));
+    let is_login = starts.any(|at| {
+        let starts_with = |word: &&str| {
+            path[at..]
+                .get(..word.len())
+                .is_some_and(|part| part.eq_ignore_ascii_case(word.as_bytes()))
+        };
+        LOGIN_WORDS.iter().any(starts_with)
+    });
+    let is_redirect = matches!(hit.status, Some(302 | 303 | 307));
+    if is_login {
+        mark::MAY_ROTATE
+    } else if is_redirect || !matches!(hit.method, "GET" | "HEAD" | "OPTIONS") {
+        mark::MAY_ROTATE_AT_ONCE
+    } else {
+        0
+    }
+}
+
+/// Such as `-`, `***`, `[REDACTED]`, `xxxx` or `0.0.0.0`.
+#[inline]
+fn is_placeholder(value: &str) -> bool {
+    if value.starts_with(['1', '2', '3', '4', '5', '6', '7', '8', '9']) {
+        return false;
+    }
+    let word = value.trim_matches(|character: char| !character.is_ascii_alphanumeric());
+    word.bytes().all(|byte| matches!(byte, b'0' | b'.' | b':'))
+        || (word.len() > 2 && word.bytes().all(|byte| matches!(byte, b'x' | b'X' | b'.')))
+        || PLACEHOLDERS
+            .iter()
+            .any(|placeholder| placeholder.eq_ignore_ascii_case(word))
+}
+
+/// A host as hits name it: in lower case, without a scheme or a port.
+pub fn bare_host(host: &str) -> String {
+    let host = host
+        .split_once("://")
+        .map_or(host, |(_, rest)| rest)
+        .trim()
+        .trim_end_matches('/');
+    let is_port = |(name, port): &(&str, &str)| {
+        port.bytes().all(|byte| byte.is_ascii_digit())
+            && (name.ends_with(']') || !name.contains(':'))
+    };
+    host.rsplit_once(':')
+        .filter(is_port)
+        .map_or(host, |(name, _)| name)
+        .to_ascii_lowercase()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn placeholders_are_told_from_addresses_and_cookie_values() {
+        for placeholder in [
+            "",
+            "-",
+            "***",
+            "[REDACTED]",
+            "<hidden>",
+            "deleted",
+            "0.0.0.0",
+            "::",
+            "xxx.xxx.xxx.xxx",
+        ] {
+            assert!(is_placeholder(placeholder), "{placeholder}");
+        }
+        for value in [
+            "10.0.0.0",
+            "::1",
+            "a",
+            "x",
+            "host.example",
+            "0a1",
+            "nullify",
+        ] {
+            assert!(!is_placeholder(value), "{value}");
+        }
+    }
+
+    #[test]
+    fn a_host_loses_scheme_port_and_capitals() {
+        assert_eq!(bare_host("https://Shop.Example:8443/"), "shop.example");
+        assert_eq!(bare_host("[::1]:80"), "[::1]");
+        assert_eq!(bare_host("::1"), "::1");
+    }
+}

@@ -1,0 +1,136 @@
+//! From logs to events in the sort by time.
+
+mod encode;
+mod identity;
+mod intake;
+mod recorded;
+mod tallies;
+
+use std::fs::OpenOptions;
+use std::io::Write;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use anyhow::{Context, Result};
+use log_formats::Chunk;
+use suite_records::{Writer, map_in_order};
+
+use crate::event::events;
+use crate::gate::Gate;
+use crate::origins::Dictionary;
+use crate::sort::{Key, Sorter};
+use crate::{Log, Settings, Summary};
+use encode::{Encoded, Encoder};
+pub use identity::{Identifier, bare_host};
+pub use intake::Intake;
+pub use recorded::{Sighting, read_line};
+pub use tallies::{Counts, LogName, Tallies};
+
+/// The chunks of all logs, one log after the other.
+pub fn chunks_of(
+    logs: impl Iterator<Item = Result<Log>>,
+) -> impl Iterator<Item = Result<(Arc<LogName>, Chunk)>> {
+    logs.flat_map(|log| {
+        let (opened, failure) = match log {
+            Ok(log) => (Some(log), None),
+            Err(error) => (None, Some(Err(error))),
+        };
+        let chunks = opened.into_iter().flat_map(
+            |Log {
+                 name,
+                 source,
+                 found_in_folder,
+             }| {
+                let name = Arc::new(LogName {
+                    name,
+                    found_in_folder,
+                });
+                source.map(move |chunk| Ok((name.clone(), chunk?)))
+            },
+        );
+        failure.into_iter().chain(chunks)
+    })
+}
+
+/// With a `key`, addresses and cookies are known by keyed hashes, which may be stored.
+pub fn read_logs(
+    logs: impl Iterator<Item = Result<Log>> + Send,
+    settings: &Settings,
+    key: Option<&redaction::Key>,
+    dictionary: &Dictionary,
+    by_time: &mut Sorter,
+    summary: &mut Summary,
+) -> Result<Intake> {
+    let mut rejected = settings
+        .rejected
+        .as_deref()
+        .map(create_private)
+        .transpose()?;
+    let gate = Gate::default();
+    let chunks = chunks_of(logs).map(|chunk| {
+        let (log, chunk) = chunk?;
+        gate.wait_for_room();
+        Ok((log, gate.admit(chunk.bytes()), chunk))
+    });
+
+    // An encoder learns the log's agents and cookie names, so it is worth passing on.
+    let idle = Mutex::new(Vec::new());
+    let idle = || idle.lock().unwrap_or_else(PoisonError::into_inner);
+    let encode = |(log, pass, chunk)| {
+        let encoder = idle().pop();
+        let mut encoder = encoder.unwrap_or_else(|| Encoder::new(settings, key, dictionary));
+        let encoded = encoder.encode(&chunk)?;
+        idle().push(encoder);
+        Ok((log, pass, encoded))
+    };
+
+    let mut intake = Intake::default();
+    let mut tallies = Tallies::new(summary);
+    let mut first_time = None;
+    map_in_order(chunks, encode, |(log, _pass, encoded)| {
+        let Encoded {
+            events: bytes,
+            rejected_lines,
+            counts,
+            intake: part,
+        } = encoded;
+        if tallies.add(log, counts)? {
+            first_time = None;
+        }
+        intake.add(&part);
+        if let Some(file) = &mut rejected {
+            file.write_all(&rejected_lines)?;
+            file.flush()?;
+        }
+        for event in events(&bytes) {
+            // Among requests of equal time, those of the log that starts first come first.
+            let tie = *first_time.get_or_insert(event.time());
+            by_time.push(
+                Key {
+                    time: event.time(),
+                    tie,
+                },
+                event.bytes(),
+            )?;
+        }
+        Ok(())
+    })?;
+    tallies.finish()?;
+    Ok(intake)
+}
+
+/// Rejected lines are not redacted, so only their owner may read them.
+fn create_private(path: &Path) -> Result<Writer<std::fs::File>> {
+    let name = path.display().to_string();
+    let file = OpenOptions::new()
+        .write(true)
+        .create(true)
+        .truncate(true)
+        .mode(0o600)
+        .open(path);
+    Ok(Writer::new(
+        file.with_context(|| format!("cannot create {name}"))?,
+        &name,
+    ))
+}

@@ -1,0 +1,109 @@
+//! One view of a request, whether a log, a HAR file or a capture holds it.
+
+use anyhow::{Context, Result, bail, ensure};
+use jiff::Timestamp;
+use log_formats::{Entry, Hit, Line};
+use serde::Deserialize;
+use suite_records::{Capture, FORMAT_VERSION, Text};
+
+use super::{Counts, bare_host};
+use crate::Filter;
+
+pub struct Sighting<'a> {
+    pub hit: &'a Hit<'a>,
+    /// If there is one, the hit's client is a keyed hash, and the cookies are in here.
+    pub capture: Option<&'a Capture>,
+}
+
+/// Shows `visit` the line's request, if it has one that the filter keeps.
+#[inline]
+pub fn read_line(
+    line: &Line,
+    source: &str,
+    filter: &Filter,
+    counts: &mut Counts,
+    visit: impl FnOnce(Sighting, &mut Counts) -> Result<()>,
+) -> Result<()> {
+    let (capture, host, captured);
+    let sighting = match line.entry {
+        Entry::Hit(hit) => Sighting { hit, capture: None },
+        Entry::Capture(text) => {
+            let place = || format!("{source}: line {}", line.number);
+            let Some(parsed) = parse_capture(text, line.number, counts).with_context(place)? else {
+                return Ok(());
+            };
+            capture = parsed;
+            host = bare_host(capture.host.as_deref().unwrap_or_default());
+            captured = hit_of(&capture, &host).with_context(place)?;
+            Sighting {
+                hit: &captured,
+                capture: Some(&capture),
+            }
+        }
+        Entry::Skipped(_) | Entry::Rejected => return Ok(()),
+    };
+    if !filter.keeps(sighting.hit.host, sighting.hit.time, sighting.hit.target) {
+        counts.filtered += 1;
+        return Ok(());
+    }
+    visit(sighting, counts)
+}
+
+/// `None` for a record that holds no request with a path.
+fn parse_capture(text: &str, number: u64, counts: &mut Counts) -> Result<Option<Capture>> {
+    #[derive(Deserialize)]
+    struct Head<'a> {
+        #[serde(borrow)]
+        r#type: Text<'a>,
+        #[serde(default)]
+        format: u32,
+    }
+
+    let head: Head = match serde_json::from_str(text) {
+        Ok(head) => head,
+        Err(_) => {
+            counts.cut_records.push(number);
+            return Ok(None);
+        }
+    };
+    match &*head.r#type {
+        "capture" => {}
+        "session" | "row" | "concept" | "exchange" => {
+            bail!(
+                "a `{}` record is not a log: it is what a later tool reads",
+                &*head.r#type
+            )
+        }
+        _ => return Ok(None),
+    }
+    ensure!(
+        head.format <= FORMAT_VERSION,
+        "the capture has format {}, and this release reads up to {FORMAT_VERSION}",
+        head.format
+    );
+    let capture: Capture = serde_json::from_str(text).context("broken capture record")?;
+    if !capture.request.target.starts_with('/') {
+        counts.tally.no_path += 1;
+        return Ok(None);
+    }
+    Ok(Some(capture))
+}
+
+fn hit_of<'a>(capture: &'a Capture, host: &'a str) -> Result<Hit<'a>> {
+    let request = &capture.request;
+    let time: Timestamp = request.time.parse().context("broken capture record")?;
+    ensure!(
+        !request.method.contains(' '),
+        "broken capture record: a space in the method"
+    );
+    Ok(Hit {
+        client: &capture.visitor,
+        time: time.as_microsecond(),
+        method: &request.method,
+        target: &request.target,
+        status: request.status,
+        host,
+        agent: capture.agent.as_deref().unwrap_or_default(),
+        ..Hit::default()
+    })
+}

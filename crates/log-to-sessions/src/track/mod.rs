@@ -1,0 +1,75 @@
+//! Gives each request, in order of time, to a session.
+
+mod ahead;
+mod cookies;
+mod open;
+
+use std::io;
+
+use crate::Settings;
+use crate::event::{Event, events, mark};
+use crate::origins::Origins;
+use crate::sort::{Key, Sorted, Sorter};
+use cookies::CookieRules;
+use open::OpenSessions;
+
+/// Sorts just before the events of `session`, and says that the session is still open.
+pub fn open_marker(session: Key) -> Key {
+    Key {
+        tie: session.tie & !1,
+        ..session
+    }
+}
+
+pub struct Tracker<'a> {
+    pub settings: &'a Settings,
+    pub origins: &'a Origins,
+    pub has_cookies: bool,
+    /// A session with a request at this time or later gets an [`open_marker`].
+    pub open_from: i64,
+}
+
+impl Tracker<'_> {
+    /// Sorts events by session, and sessions by their start.
+    pub fn group(&self, by_time: Sorted) -> io::Result<Sorted> {
+        let mut open = OpenSessions::new(self.settings);
+        let mut cookie_rules = None;
+        if self.has_cookies {
+            cookie_rules = Some(CookieRules::new(
+                by_time.clone(),
+                self.origins,
+                self.settings,
+            )?);
+        }
+        let mut by_session = Sorter::new(self.settings.limits)?;
+        let mut cursor = by_time.into_cursor()?;
+        let mut simultaneous = Vec::new();
+        while let Some(Key { time, .. }) = cursor.peek() {
+            simultaneous.clear();
+            cursor.pop_into(&mut simultaneous)?;
+            open.advance(time);
+            for event in events(&simultaneous) {
+                let session = match &mut cookie_rules {
+                    Some(rules) => rules.session_of(event, &mut open)?,
+                    None => session_by_address(event, &mut open)?,
+                };
+                if time >= self.open_from {
+                    by_session.push(open_marker(session), &[])?;
+                }
+                by_session.push(session, event.bytes())?;
+            }
+        }
+        by_session.finish()
+    }
+}
+
+#[inline]
+fn session_by_address(event: Event, open: &mut OpenSessions) -> io::Result<Key> {
+    if event.is_marked(mark::NO_ADDRESS) {
+        return open.start_one_of_many(event);
+    }
+    let known = open.find(event.address())?;
+    let session = known.unwrap_or_else(|| open.start(event));
+    open.note(event.address(), session)?;
+    Ok(session)
+}

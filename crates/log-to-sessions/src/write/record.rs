@@ -1,0 +1,130 @@
+//! A session's JSON, written without building a [`suite_records::Session`] first.
+
+use anyhow::{Result, ensure};
+use suite_records::MAX_RECORD_BYTES;
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::time::TimeWriter;
+use crate::event::{Event, Extra, events};
+use crate::origins::Origins;
+
+const ID_DIGITS: usize = 32;
+
+pub struct Recorder<'a> {
+    origins: &'a Origins,
+    times: TimeWriter,
+    pub records: Vec<u8>,
+    pub requests: u64,
+}
+
+impl<'a> Recorder<'a> {
+    pub fn new(origins: &'a Origins, event_bytes: usize) -> Self {
+        Self {
+            origins,
+            times: TimeWriter::default(),
+            records: Vec::with_capacity(event_bytes * 5 / 2),
+            requests: 0,
+        }
+    }
+
+    /// The id is a hash of all that follows the client, so stores rely on these bytes never changing.
+    pub fn append_session(&mut self, session: &[u8]) -> Result<()> {
+        let Some(first) = events(session).next() else {
+            return Ok(());
+        };
+        let start = self.records.len();
+        self.records
+            .extend_from_slice(br#"{"type":"session","id":""#);
+        let id = self.records.len();
+        self.records.extend_from_slice(&[0; ID_DIGITS]);
+        self.records.extend_from_slice(br#"","#);
+        if let client @ [_, ..] = first.extra(Extra::Client) {
+            self.records.extend_from_slice(br#""client":""#);
+            append_escaped(client, &mut self.records)?;
+            self.records.extend_from_slice(br#"","#);
+        }
+
+        let content = self.records.len();
+        if let [b'{', fields @ .., b'}'] = self.origins.of(first)
+            && !fields.is_empty()
+        {
+            self.records.extend_from_slice(fields);
+            self.records.push(b',');
+        }
+        self.records.extend_from_slice(br#""requests":"#);
+        self.append_requests(session)?;
+
+        let hash = xxh3_128(&self.records[content..]);
+        self.records[id..id + ID_DIGITS]
+            .copy_from_slice(hash.to_be_bytes().map(hex).as_flattened());
+        self.records.extend_from_slice(b"}\n");
+        ensure!(
+            self.records.len() - start <= MAX_RECORD_BYTES,
+            "a single request is larger than a record's limit of {} MiB",
+            MAX_RECORD_BYTES >> 20
+        );
+        Ok(())
+    }
+
+    fn append_requests(&mut self, session: &[u8]) -> Result<()> {
+        let mut separator = b'[';
+        for event in events(session) {
+            self.records.push(std::mem::replace(&mut separator, b','));
+            self.append_request(event)?;
+            self.requests += 1;
+        }
+        self.records.push(b']');
+        Ok(())
+    }
+
+    #[inline]
+    fn append_request(&mut self, event: Event) -> Result<()> {
+        let out = &mut self.records;
+        let (method, target) = event.method_and_target();
+        out.extend_from_slice(br#"{"time":""#);
+        self.times.append(event.time(), out)?;
+        if method == b"GET" {
+            out.extend_from_slice(br#"","method":"GET","target":""#);
+        } else {
+            out.extend_from_slice(br#"","method":""#);
+            append_escaped(method, out)?;
+            out.extend_from_slice(br#"","target":""#);
+        }
+        append_escaped(target, out)?;
+        match event.status() {
+            Some(200) => out.extend_from_slice(br#"","status":200"#),
+            Some(status) => {
+                out.extend_from_slice(br#"","status":"#);
+                out.extend_from_slice(itoa::Buffer::new().format(status).as_bytes());
+            }
+            None => out.push(b'"'),
+        }
+        out.push(b'}');
+        Ok(())
+    }
+}
+
+#[inline]
+pub fn needs_escape(byte: u8) -> bool {
+    (byte < b' ') | (byte == b'"') | (byte == b'\\')
+}
+
+/// Appends the inside of a JSON string.
+#[inline]
+fn append_escaped(text: &[u8], out: &mut Vec<u8>) -> Result<()> {
+    // No early exit, so that the compiler can test many bytes at once.
+    if !text
+        .iter()
+        .fold(false, |found, byte| found | needs_escape(*byte))
+    {
+        out.extend_from_slice(text);
+        return Ok(());
+    }
+    let quoted = serde_json::to_vec(str::from_utf8(text)?)?;
+    out.extend_from_slice(&quoted[1..quoted.len() - 1]);
+    Ok(())
+}
+
+fn hex(byte: u8) -> [u8; 2] {
+    [byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit)])
+}
