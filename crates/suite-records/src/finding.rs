@@ -19,6 +19,9 @@ pub struct Finding {
     pub count: u64,
     /// How many sessions show it.
     pub sessions: u64,
+    /// Whether the others show other values in the same place, as a fault in a template does.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub varies: bool,
     /// A few more requests that show it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub also: Vec<Sighting>,

@@ -1,0 +1,10 @@
+//! Whole comparisons of made-up replays.
+
+mod documents;
+mod grouping;
+mod learned_noise;
+mod rules;
+mod run;
+mod streams;
+mod times;
+mod tokens;
