@@ -13,3 +13,6 @@ mod attributes;
 mod coverage;
 #[cfg(feature = "sessions-to-context")]
 mod routes;
+
+#[cfg(feature = "replay-diff")]
+mod differences;
