@@ -108,16 +108,10 @@ impl Database {
         Ok(found.optional()?)
     }
 
-    pub fn add_wish(&self, account: &str, book: &Book) -> Result<()> {
-        let insert = "INSERT OR IGNORE INTO wishes VALUES (?, ?)";
-        self.0.execute(insert, params![account, book.id])?;
-        Ok(())
-    }
-
-    pub fn wishes(&self, account: &str) -> Result<Vec<String>> {
-        let query =
-            "SELECT title FROM wishes JOIN books ON id = book WHERE account = ? ORDER BY id";
-        self.rows(query, [account], |row| row.get(0))
+    /// Gives the book's likes so far.
+    pub fn add_like(&self, book: &Book) -> Result<i64> {
+        let update = "UPDATE books SET likes = likes + 1 WHERE id = ? RETURNING likes";
+        Ok(self.0.query_row(update, [book.id], |row| row.get(0))?)
     }
 
     pub fn add_upload(&self, id: &str, account: &str, upload: &Upload) -> Result<()> {

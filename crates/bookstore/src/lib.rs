@@ -6,19 +6,12 @@
 //! freshly started server knows none.
 //!
 //! ```
-//! use bookstore::{Bookstore, Browser, CARD_NUMBER, PASSWORD};
+//! use bookstore::{Bookstore, PASSWORD, pursue};
 //!
 //! let data = tempfile::tempdir()?;
 //! let shop = Bookstore::start(data.path())?;
-//!
-//! let mut browser = Browser::open(shop.url(), "Example/1.0")?;
-//! browser.log_in("ada", PASSWORD)?;
-//! browser.follow("The Salt Road")?;
-//! browser.submit("/cart/add", &[("quantity", "2")])?;
-//! browser.follow("Check out")?;
-//! browser.submit("/checkout", &[("street", "1 Elm Row"), ("card_number", CARD_NUMBER)])?;
-//!
-//! assert_eq!(shop.new_orders()?, ["ada: 2 x The Salt Road, $28.95, placed"]);
+//! pursue(shop.url(), "ada", PASSWORD, &["login", "buy"])?;
+//! assert!(shop.new_orders()?[0].contains("The Salt Road"));
 //! # anyhow::Ok(())
 //! ```
 
@@ -30,12 +23,12 @@ mod orders;
 mod pages;
 mod server;
 mod shop;
+mod traffic;
 mod visit;
-mod visitors;
 
 pub use fault::Fault;
 pub use server::{Bookstore, Options};
-pub use visitors::{Browser, Page, send_visitors};
+pub use traffic::{like_a_book, pursue, send_visitors, use_the_api};
 
 /// The password of the accounts `ada`, `ben` and `cleo`, and of generated visitors.
 pub const PASSWORD: &str = "quiet-otter-lantern-7";

@@ -4,7 +4,8 @@ CREATE TABLE books (
     shelf TEXT NOT NULL,
     cents INTEGER NOT NULL,
     published TEXT NOT NULL,
-    stock INTEGER NOT NULL DEFAULT 5000
+    stock INTEGER NOT NULL DEFAULT 5000,
+    likes INTEGER NOT NULL DEFAULT 0
 );
 CREATE TABLE accounts (
     name TEXT PRIMARY KEY,
@@ -24,11 +25,6 @@ CREATE TABLE order_lines (
     order_id INTEGER NOT NULL REFERENCES orders,
     book INTEGER NOT NULL REFERENCES books,
     quantity INTEGER NOT NULL
-);
-CREATE TABLE wishes (
-    account TEXT NOT NULL REFERENCES accounts,
-    book INTEGER NOT NULL REFERENCES books,
-    PRIMARY KEY (account, book)
 );
 CREATE TABLE uploads (
     id TEXT PRIMARY KEY,

@@ -1,92 +1,140 @@
 //! The shop is as strict as the replay tests need it to be, and its faults show.
 
 use anyhow::Result;
-use bookstore::{Bookstore, Browser, CARD_NUMBER, Fault, Options, PASSWORD, send_visitors};
+use bookstore::{
+    Bookstore, CARD_NUMBER, Fault, Options, PASSWORD, like_a_book, pursue, send_visitors,
+    use_the_api,
+};
+use reqwest::blocking::Client;
 use tempfile::TempDir;
 
-fn start(fault: Option<Fault>) -> Result<(Bookstore, TempDir)> {
-    let folder = TempDir::new()?;
-    let options = Options {
-        data: folder.path().to_owned(),
-        fault,
-        ..Options::default()
-    };
-    Ok((Bookstore::start_with(options)?, folder))
+/// A shop, and a client of it that sends what it is told to.
+struct Bench {
+    shop: Bookstore,
+    client: Client,
+    _data: TempDir,
 }
 
-fn at_the_checkout(shop: &Bookstore) -> Result<Browser> {
-    let mut browser = Browser::open(shop.url(), "Test")?;
-    browser.log_in("ada", PASSWORD)?;
-    browser.follow("The Salt Road")?;
-    browser.submit("/cart/add", &[])?;
-    browser.follow("Check out")?;
-    Ok(browser)
+impl Bench {
+    fn new(fault: Option<Fault>) -> Result<Self> {
+        let data = TempDir::new()?;
+        let shop = Bookstore::start_with(Options {
+            data: data.path().to_owned(),
+            fault,
+            ..Options::default()
+        })?;
+        #[allow(deprecated, reason = "no TLS is spoken")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let builder = Client::builder().cookie_store(true).no_proxy();
+        Ok(Self {
+            shop,
+            client: builder.tls_certs_only([]).build()?,
+            _data: data,
+        })
+    }
+
+    fn get(&self, path: &str) -> Result<String> {
+        let url = format!("{}{path}", self.shop.url());
+        Ok(self.client.get(url).send()?.text()?)
+    }
+
+    fn post(&self, path: &str, form: String) -> Result<String> {
+        let request = self.client.post(format!("{}{path}", self.shop.url()));
+        let request = request.header("content-type", "application/x-www-form-urlencoded");
+        Ok(request.body(form).send()?.text()?)
+    }
+
+    /// The token that the page gave before the login.
+    fn fill_the_cart_as_ada(&self) -> Result<String> {
+        let seal = hidden(&self.get("/login")?, "seal");
+        self.post("/cart/add", format!("{seal}&book=1&quantity=1"))?;
+        self.post("/login", format!("{seal}&username=ada&password={PASSWORD}"))?;
+        Ok(seal)
+    }
+}
+
+/// A page's hidden input, as `name=value`.
+fn hidden(page: &str, name: &str) -> String {
+    let (_, rest) = page.split_once(&format!("\"{name}\" value=\"")).unwrap();
+    format!("{name}={}", rest.split('"').next().unwrap())
 }
 
 #[test]
-fn a_stale_token_or_another_card_buys_nothing() -> Result<()> {
-    let (shop, _folder) = start(None)?;
-    let card = ("card_number", CARD_NUMBER);
-    for (typed, status) in [
-        ([card, ("seal", "stale")], 403),
-        ([card, ("attempt", "stale")], 200),
-        ([card, ("card_number", "4000")], 200),
+fn an_order_needs_both_live_tokens_and_the_card() -> Result<()> {
+    let bench = Bench::new(None)?;
+    let old_seal = bench.fill_the_cart_as_ada()?;
+    let card = format!("card_number={CARD_NUMBER}");
+    for (override_field, answer) in [
+        (old_seal.as_str(), "has expired"),
+        ("attempt=stale", "once more"),
+        ("card_number=4000", "declined"),
+        ("", "Order 4100"),
     ] {
-        let mut browser = at_the_checkout(&shop)?;
-        assert_eq!(browser.submit("/checkout", &typed)?.status, status);
+        assert!(bench.shop.new_orders()?.is_empty());
+        let page = bench.get("/checkout")?;
+        let tokens = [hidden(&page, "seal"), hidden(&page, "attempt")].join("&");
+        let page = bench.post("/checkout", format!("{tokens}&{card}&{override_field}"))?;
+        assert!(page.contains(answer), "{page}");
     }
-    assert!(shop.new_orders()?.is_empty());
+    let placed = ["ada: 1 x The Salt Road, $16.45, placed"];
+    assert_eq!(bench.shop.new_orders()?, placed);
     Ok(())
 }
 
 #[test]
-fn orders_need_their_owner() -> Result<()> {
-    let (shop, _folder) = start(None)?;
-    let mut browser = Browser::open(shop.url(), "Test")?;
-    assert_eq!(browser.call("/api/orders/4097", &[], None)?.status, 401);
-    browser.log_in("ada", "wrong")?;
-    assert_eq!(browser.go("/orders/4097")?.target, "/login");
-    browser.log_in("ada", PASSWORD)?;
-    assert_eq!(browser.go("/orders/4097")?.status, 200);
-    assert_eq!(browser.go("/orders/4098")?.status, 404);
+fn an_order_is_shown_to_its_owner_alone() -> Result<()> {
+    let bench = Bench::new(None)?;
+    assert!(bench.get("/api/orders/4097")?.contains("Unauthorized"));
+    assert!(bench.get("/orders/4097")?.contains("<h1>Log in"));
+    bench.fill_the_cart_as_ada()?;
+    assert!(bench.get("/orders/4097")?.contains("<h1>Order 4097"));
+    assert!(bench.get("/orders/4098")?.contains("<h1>Not found"));
     Ok(())
 }
 
 #[test]
 fn each_fault_changes_what_it_says() -> Result<()> {
-    let (sound, _folder) = start(None)?;
-    for (fault, target, wrong) in [
+    for (fault, path, wrong) in [
         (Fault::Price, "/", "$13.50"),
         (Fault::Template, "/cart", "within 3 days"),
         (Fault::Link, "/books/2", "/shelves/poetry"),
         (Fault::Logic, "/checkout", "\"total\">$12.50"),
     ] {
-        let (faulty, _folder) = start(Some(fault))?;
-        let page = at_the_checkout(&faulty)?.go(target)?.text();
-        assert!(page.contains(wrong), "{fault:?}: {page}");
-        let page = at_the_checkout(&sound)?.go(target)?.text();
-        assert!(!page.contains(wrong), "{fault:?}: {page}");
+        for planted in [None, Some(fault)] {
+            let bench = Bench::new(planted)?;
+            bench.fill_the_cart_as_ada()?;
+            let page = bench.get(path)?;
+            assert_eq!(page.contains(wrong), planted.is_some(), "{fault:?}: {page}");
+        }
     }
     Ok(())
 }
 
 #[test]
-fn a_seed_settles_what_visitors_do_and_they_do_everything() -> Result<()> {
-    let outcome = |seed| {
-        let (shop, _folder) = start(None)?;
-        send_visitors(shop.url(), 60, seed)?;
-        for trace in [
-            "caption FROM uploads",
-            "account FROM wishes",
-            "name FROM accounts WHERE name LIKE 'reader%'",
-            "account FROM orders WHERE street = 'the counter'",
-            "account FROM orders WHERE status = 'cancelled'",
-        ] {
-            let rows = shop.select(&format!("SELECT {trace}"))?;
-            assert!(!rows.is_empty(), "seed {seed}: no {trace}");
-        }
-        shop.new_orders()
+fn scripted_clients_leave_their_traces() -> Result<()> {
+    let Bench { shop, _data, .. } = Bench::new(None)?;
+    assert!(pursue(shop.url(), "grace", PASSWORD, &["login", "upload"]).is_err());
+    pursue(shop.url(), "dan", PASSWORD, &["register", "upload"])?;
+    like_a_book(shop.url())?;
+    use_the_api(shop.url())?;
+
+    assert_eq!(shop.select("SELECT account FROM uploads")?, ["dan"]);
+    assert_eq!(shop.select("SELECT title FROM books WHERE likes")?.len(), 1);
+    let placed = ["ada: 1 x Lattices & Orders, $45.95, placed"];
+    assert_eq!(shop.new_orders()?, placed);
+    Ok(())
+}
+
+#[test]
+fn a_seed_settles_what_visitors_buy() -> Result<()> {
+    let orders = |seed| {
+        let bench = Bench::new(None)?;
+        send_visitors(bench.shop.url(), 25, seed)?;
+        bench.shop.new_orders()
     };
-    assert_eq!(outcome(0)?, outcome(0)?);
+    let first = orders(0)?;
+    assert!(!first.is_empty());
+    assert_eq!(orders(0)?, first);
+    assert_ne!(orders(1)?, first);
     Ok(())
 }

@@ -1,12 +1,11 @@
-//! Registering, logging in, and what a member keeps: wishes and pictures.
+//! Registering, logging in, and members' pictures.
 
 use anyhow::Result;
-use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 
-use super::{Pages, escape, input, list, notice};
+use super::{Pages, input, notice};
 use crate::database::Upload;
-use crate::http::{json, random_uuid, see_other};
+use crate::http::{random_uuid, see_other};
 use crate::visit::Visit;
 
 const SHORTEST_PASSWORD: usize = 8;
@@ -64,27 +63,15 @@ impl Pages<'_> {
     }
 
     pub(super) fn account(&self, account: &str) -> Result<Response> {
-        let database = &self.context.database;
-        let Some(joined) = database.joined(account)? else {
+        let Some(joined) = self.context.database.joined(account)? else {
             return Ok(self.not_found());
         };
-        let wishes = database.wishes(account)?;
         let inputs = input("Caption", "text", "caption") + &input("Picture", "file", "picture");
         let content = format!(
-            "<p>Member since {joined}.</p>\n<h2>Wishes</h2>\n{}\n<h2>Show us your shelf</h2>\n{}",
-            list(wishes.iter().map(|title| escape(title).into_owned())),
+            "<p>Member since {joined}.</p>\n<h2>Show us your shelf</h2>\n{}",
             self.form("/uploads", &inputs, "Upload"),
         );
         Ok(self.page(&format!("Hello, {account}"), &content))
-    }
-
-    pub(super) fn add_wish(&self, account: &str, book: &str) -> Result<Response> {
-        let database = &self.context.database;
-        let Some(book) = database.book(book)? else {
-            return Ok(self.not_found());
-        };
-        database.add_wish(account, &book)?;
-        Ok(json(StatusCode::OK, database.wishes(account)?))
     }
 
     pub(super) fn add_upload(&self, account: &str) -> Result<Response> {

@@ -1,11 +1,13 @@
 //! Finding books.
 
 use anyhow::Result;
+use axum::http::StatusCode;
 use axum::response::Response;
 
 use super::{Pages, escape, hidden, list};
 use crate::Fault;
 use crate::database::Book;
+use crate::http::json;
 use crate::orders::price;
 
 const SHELVES: [&str; 4] = ["cooking", "fiction", "science", "travel"];
@@ -55,7 +57,7 @@ impl Pages<'_> {
             r#"<p class="price">{}</p>
 <p>Published on {}. Copies in stock: {}.</p>
 {}
-<button onclick="wish({})">Wish for it</button>
+<button onclick="like({})">Like it</button>
 <p><a href="/shelves/{shelf}">More from this shelf</a></p>"#,
             price(book.cents),
             book.published,
@@ -64,6 +66,13 @@ impl Pages<'_> {
             book.id,
         );
         Ok(self.page(&book.title, &content))
+    }
+
+    pub(super) fn add_like(&self, id: &str) -> Result<Response> {
+        let Some(book) = self.context.database.book(id)? else {
+            return Ok(self.not_found());
+        };
+        Ok(json(StatusCode::OK, self.context.database.add_like(&book)?))
     }
 }
 

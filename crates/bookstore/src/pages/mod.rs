@@ -32,6 +32,7 @@ impl Pages<'_> {
             ("GET", ["search"]) => self.search(),
             ("GET", ["shelves", name]) => self.shelf(name),
             ("GET", ["books", id]) => self.book(id),
+            ("POST", ["books", id, "likes"]) => self.add_like(id),
             ("GET", ["cart"]) => self.cart(),
             ("POST", ["cart", "add"]) => self.add_to_cart(),
             ("GET", ["cart", "remove"]) => Ok(self.remove_from_cart()),
@@ -40,7 +41,7 @@ impl Pages<'_> {
             ("GET", ["login"]) => Ok(self.login_form("")),
             ("POST", ["login"]) => self.log_in(),
             ("POST", ["logout"]) => Ok(self.log_out()),
-            (_, ["account" | "checkout" | "orders" | "uploads" | "wishes", ..]) => {
+            (_, ["account" | "checkout" | "orders" | "uploads", ..]) => {
                 match self.visit.account.clone() {
                     Some(account) => self.answer_member(&account),
                     None => Ok(see_other("/login")),
@@ -54,7 +55,6 @@ impl Pages<'_> {
         let request = self.context.request;
         match (request.method.as_str(), request.segments().as_slice()) {
             ("GET", ["account"]) => self.account(account),
-            ("POST", ["wishes", book]) => self.add_wish(account, book),
             ("POST", ["uploads"]) => self.add_upload(account),
             ("GET", ["uploads", id]) => self.upload(id),
             ("GET", ["uploads", id, "file"]) => self.uploaded_file(id),
