@@ -19,9 +19,9 @@ pub(crate) struct Case {
 pub(crate) type Reach = BTreeMap<String, BTreeMap<u32, Vec<u32>>>;
 
 impl Case {
-    /// As replay hooks and `replay-diff` name it.
+    /// As `replay-diff --differing` names it.
     pub fn key(&self) -> String {
-        format!("{}-{}", self.id, self.occurrence)
+        format!("{}:{}", self.id, self.occurrence)
     }
 }
 

@@ -16,7 +16,7 @@ use walkdir::WalkDir;
 use crate::operators::{Change, Kind, Operators};
 use crate::original::{Case, Reach, read_cases, read_reach};
 
-/// Each fault gets a folder in --output with the `path` of its file, the file's `faulty` text, the
+/// Each fault gets a folder in --output with the `path` of its file, its `clean` and `faulty` text, the
 /// `sessions` that reach it and its record in `fault.json`. The folder `control` is the same for the
 /// fault that must be caught.
 #[derive(clap::Args)]
@@ -162,7 +162,7 @@ impl Seed {
             .iter()
             .filter(|case| reach.is_none() || reaching.contains(&case.id));
         let folder = self.output.join(number.to_string());
-        write_version(&folder, file, &faulty, sessions)?;
+        write_version(&folder, file, [source, &faulty], sessions)?;
         let fault = Fault {
             number,
             kind: change.kind.name().to_owned(),
@@ -206,7 +206,7 @@ impl Seed {
         write_version(
             &self.output.join("control"),
             &control.file,
-            &faulty,
+            [&source, &faulty],
             cases.iter().take(ENOUGH_SESSIONS),
         )
     }
@@ -215,11 +215,12 @@ impl Seed {
 fn write_version<'a>(
     folder: &Path,
     file: &str,
-    faulty: &str,
+    [clean, faulty]: [&str; 2],
     sessions: impl Iterator<Item = &'a Case>,
 ) -> Result<()> {
     fs::create_dir_all(folder)?;
     fs::write(folder.join("path"), file)?;
+    fs::write(folder.join("clean"), clean)?;
     fs::write(folder.join("faulty"), faulty)?;
     let records: String = sessions.flat_map(|case| [&case.record, "\n"]).collect();
     Ok(fs::write(folder.join("sessions"), records)?)
