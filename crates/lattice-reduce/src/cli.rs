@@ -190,7 +190,8 @@ impl Tool for Cli {
             write_records(path, &reach.uncovered)?;
         }
         if asked.is_empty() {
-            selection.suite.write(&table.spool, &mut console.out)?;
+            let fetch = |place, line: &mut _| table.spool.read(place, line);
+            selection.suite.write(fetch, &mut console.out)?;
         }
         for entry in asked {
             let stand_in = StandIn::find(&table.context, &selection.suite, entry);

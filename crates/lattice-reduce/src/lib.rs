@@ -29,11 +29,11 @@ mod sweep;
 mod table;
 
 pub use cli::Cli;
-pub use input::{Input, Reading, Traffic};
+pub use input::{CONTEXT_TOOL, Input, Reading, Traffic};
 pub use plan::{Cost, Heuristic, Plan};
-pub use select::{Selection, told_levels};
+pub use select::{Selection, levels_among, told_levels};
 pub use spool::{Place, Spool};
 pub use suite::{Member, Reason, Suite};
 pub use summary::{first_few, write_records};
 pub use supersets::Supersets;
-pub use table::{Entry, RowUse, Table, Totals};
+pub use table::{Entry, RowUse, Table, Totals, sorted_names};

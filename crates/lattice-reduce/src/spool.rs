@@ -12,11 +12,11 @@ const MEMORY_BYTES: usize = 96 << 20;
 /// Past that, the file grows in steps that fit a core's cache.
 const STEP_BYTES: usize = 256 << 10;
 
-/// Where a record lies in a [`Spool`].
+/// Where a record lies in a [`Spool`], or in whatever else keeps it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Place {
-    offset: u64,
-    length: u32,
+    pub offset: u64,
+    pub length: u32,
 }
 
 impl Place {

@@ -9,7 +9,7 @@ use serde::Serialize;
 use suite_cli::{counted, grouped};
 use suite_records::{Writer, is_base_attribute};
 
-use crate::{Input, Plan, Selection, Suite};
+use crate::{Cost, Input, Plan, Selection, Suite};
 
 /// An attribute of the traffic that the suite lacks.
 #[derive(Serialize)]
@@ -94,10 +94,11 @@ pub fn summary(input: &Input, plan: &Plan, selection: &Selection, reach: &Reach)
         } else {
             ""
         };
-        text += &format!(
-            "; the lower bound is {}{verdict}",
-            counted(bound, plan.cost.noun())
-        );
+        let noun = match plan.cost {
+            Cost::Sessions => table.noun(),
+            cost => cost.noun(),
+        };
+        text += &format!("; the lower bound is {}{verdict}", counted(bound, noun));
     }
     if let Some(gaps) = reach.describe() {
         text += &format!("\n  {gaps}");

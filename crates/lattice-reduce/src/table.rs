@@ -96,7 +96,7 @@ pub(crate) fn places_by_name(names: &Names) -> Vec<u32> {
 }
 
 /// A row's attributes by name, in order.
-pub(crate) fn sorted_names<'a>(context: &'a Context, attributes: &[u32]) -> Vec<&'a str> {
+pub fn sorted_names<'a>(context: &'a Context, attributes: &[u32]) -> Vec<&'a str> {
     let mut names: Vec<_> = attributes
         .iter()
         .map(|&a| &context.attributes()[a])

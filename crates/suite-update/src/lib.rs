@@ -1,14 +1,37 @@
-//! Keep a reduced suite current, batch by batch.
+//! Keep a reduced suite current in a SQLite file, batch by batch.
+//!
+//! ```
+//! use suite_records::Reader;
+//! use suite_update::{Depth, Update};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let update = Update {
+//!     depth: Some(Depth::Levels(1)),
+//!     ..Update::new(folder.path().join("suite.db"))
+//! };
+//! let monday = r#"{"type":"row","session":"a","attrs":["GET /"]}"#;
+//! let tuesday = r#"{"type":"row","session":"b","attrs":["GET /cart"]}"#;
+//!
+//! update.run(Reader::new(monday.as_bytes(), "monday"), &mut Vec::new())?;
+//! let mut suite = Vec::new();
+//! let report = update.run(Reader::new(tuesday.as_bytes(), "tuesday"), &mut suite)?;
+//! assert_eq!(report.kept.sessions, 2);
+//! # anyhow::Ok(())
+//! ```
 
-use suite_cli::{Console, Outcome, Tool};
+mod batch;
+mod changes;
+mod cli;
+mod levels;
+mod merge;
+mod output;
+mod report;
+mod settings;
+mod store;
+mod update;
 
-/// Keep a reduced suite current, batch by batch.
-#[derive(clap::Parser)]
-#[command(name = "suite-update")]
-pub struct Cli {}
-
-impl Tool for Cli {
-    fn run(self, _console: &mut Console) -> anyhow::Result<Outcome> {
-        anyhow::bail!("this tool is not implemented yet")
-    }
-}
+pub use changes::Change;
+pub use cli::Cli;
+pub use report::{Fed, Report};
+pub use settings::Depth;
+pub use update::Update;

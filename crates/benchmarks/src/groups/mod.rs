@@ -1,5 +1,9 @@
 //! One module a group of benchmarks.
 
+mod cover;
+mod selection;
+mod update;
+
 use anyhow::Result;
 
 use crate::Bench;
@@ -8,4 +12,7 @@ type Group = (&'static str, fn(&Bench) -> Result<()>);
 
 #[rustfmt::skip]
 pub const ALL: &[Group] = &[
+    ("selection", selection::run),
+    ("cover", cover::run),
+    ("update", update::run),
 ];

@@ -17,7 +17,8 @@ use self::pairing::Pairing;
 use self::parse::{Item, Parsed};
 use crate::Table;
 
-const CONTEXT_TOOL: &str = "sessions-to-context";
+/// The tool whose `open` record tells how the attributes were made.
+pub const CONTEXT_TOOL: &str = "sessions-to-context";
 
 /// What to keep of a stream.
 #[derive(Clone, Debug, Default)]

@@ -12,7 +12,7 @@ use suite_cli::counted;
 use suite_records::rank;
 
 use self::candidates::Candidates;
-pub use self::levels::told_levels;
+pub use self::levels::{levels_among, told_levels};
 use crate::suite::{Worth, in_fixed_order};
 use crate::{Entry, Heuristic, Input, Member, Plan, Reason, Suite, Table};
 

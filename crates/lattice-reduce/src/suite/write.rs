@@ -1,18 +1,13 @@
 //! A suite as records: each as it was read, with `why` as its last field.
 
 use std::io::Write;
-use std::ops::Range;
 
 use anyhow::Result;
 use serde::Serialize;
-use suite_records::map_in_order;
 
 use super::{Reason, Suite};
-use crate::Spool;
+use crate::Place;
 use crate::table::sorted_names;
-
-/// The records that one thread prepares at a time.
-const RUN_BYTES: usize = 256 << 10;
 
 #[derive(Serialize)]
 struct Why<'a> {
@@ -24,32 +19,24 @@ struct Why<'a> {
 }
 
 impl Suite<'_> {
-    pub fn write(&self, spool: &Spool, out: &mut impl Write) -> Result<()> {
-        let prepare = |run: Range<usize>| {
-            let mut buffer = Vec::with_capacity(RUN_BYTES * 3 / 2);
-            for index in run {
-                spool.read(self.members[index].entry.place, &mut buffer)?;
-                // The record's closing brace.
-                buffer.pop();
-                buffer.extend_from_slice(br#","why":"#);
-                serde_json::to_writer(&mut buffer, &self.why(index))?;
-                buffer.extend_from_slice(b"}\n");
-            }
-            Ok(buffer)
-        };
-        map_in_order(self.runs().map(Ok), prepare, |run| Ok(out.write_all(&run)?))
-    }
-
-    fn runs(&self) -> impl Iterator<Item = Range<usize>> + Send {
-        let mut end = 0;
-        std::iter::from_fn(move || {
-            let (start, mut bytes) = (end, 0);
-            while bytes < RUN_BYTES && end < self.members.len() {
-                bytes += self.members[end].entry.place.bytes();
-                end += 1;
-            }
-            (start < end).then_some(start..end)
-        })
+    /// `fetch` appends the record at a place to a buffer.
+    pub fn write(
+        &self,
+        mut fetch: impl FnMut(Place, &mut Vec<u8>) -> Result<()>,
+        out: &mut impl Write,
+    ) -> Result<()> {
+        let mut line = Vec::new();
+        for (index, member) in self.members.iter().enumerate() {
+            line.clear();
+            fetch(member.entry.place, &mut line)?;
+            // The record's closing brace.
+            line.pop();
+            line.extend_from_slice(br#","why":"#);
+            serde_json::to_writer(&mut line, &self.why(index))?;
+            line.extend_from_slice(b"}\n");
+            out.write_all(&line)?;
+        }
+        Ok(())
     }
 
     fn why(&self, index: usize) -> Why<'_> {
