@@ -1,5 +1,6 @@
 //! Client addresses and host names, in the many ways that servers write them.
 
+use crate::fields::is_placeholder;
 use crate::scan::{self, equal, position, unquoted, within};
 
 /// The client that a list of addresses names, if any.
@@ -8,8 +9,11 @@ use crate::scan::{self, equal, position, unquoted, within};
 /// visitor's own network, and many networks use the same.
 #[inline]
 pub(crate) fn client(list: &[u8]) -> Option<&[u8]> {
-    if !list.is_empty() && only_digits_and_dots(list) {
+    if list.len() > 1 && only_digits_and_dots(list) {
         return Some(list);
+    }
+    if matches!(list, b"" | b"-") {
+        return None;
     }
     let separates = |byte: &u8| matches!(byte, b',' | b' ' | b'\t' | b'+' | b';' | b'"' | b'\\');
     let mut addresses = list.split(separates).filter_map(element);
@@ -31,23 +35,8 @@ fn element(text: &[u8]) -> Option<&[u8]> {
     Some(bare(text)).filter(|address| !is_placeholder(address))
 }
 
-/// What servers write where they have no value, or withhold it.
-#[inline]
-pub(crate) fn is_placeholder(text: &[u8]) -> bool {
-    const WORDS: [&[u8]; 6] = [
-        b"REDACTED",
-        b"[REDACTED]",
-        b"[FILTERED]",
-        b"unknown",
-        b"null",
-        b"(null)",
-    ];
-    text.len() <= 10
-        && (matches!(text, b"" | b"-") || WORDS.iter().any(|word| text.eq_ignore_ascii_case(word)))
-}
-
 /// Without brackets, port, zone, or the IPv6 dress of an IPv4 address.
-pub(crate) fn bare(text: &[u8]) -> &[u8] {
+fn bare(text: &[u8]) -> &[u8] {
     let text = match text {
         [b'(', inner @ ..] | [b'/', inner @ ..] => inner,
         _ => text,
@@ -100,7 +89,7 @@ pub(crate) fn is_ip(text: &[u8]) -> bool {
     text.iter().all(fits) && (count(b':') == 7 || text.windows(2).any(|pair| pair == b"::"))
 }
 
-fn is_private(address: &[u8]) -> bool {
+pub(crate) fn is_private(address: &[u8]) -> bool {
     let (first, rest) = scan::digits(address);
     let Some(rest) = rest.strip_prefix(b".") else {
         let local = matches!(address, [b'f', b'c' | b'd', _, _, b':', ..]);

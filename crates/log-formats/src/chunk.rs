@@ -3,18 +3,25 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use suite_records::Reader;
 
-use crate::clock::Clock;
-use crate::fields::{Cleaner, Fields};
+use crate::lines::Lines;
+use crate::reader::Reader;
 use crate::source::Origin;
-use crate::{Entry, Line, Skip, Tally, combined};
+use crate::{Line, Tally, goreplay, har};
+
+/// How much text a chunk of a recording holds, unless one request is larger.
+pub(crate) const CHUNK_BYTES: usize = 256 << 10;
 
 /// Whole lines of a source, with all that is needed to read them.
 pub struct Chunk {
     pub(crate) origin: Arc<Origin>,
-    pub(crate) first_line: u64,
-    pub(crate) text: Vec<u8>,
+    pub(crate) content: Content,
+}
+
+pub(crate) enum Content {
+    Lines(Lines),
+    Har(har::Entries),
+    GoReplay(goreplay::Exchanges),
 }
 
 impl Chunk {
@@ -23,47 +30,36 @@ impl Chunk {
         &self.origin.name
     }
 
+    /// Whether the source is a HAR or GoReplay file, which has whole requests and may have their responses.
+    pub fn is_recording(&self) -> bool {
+        !matches!(self.content, Content::Lines(_))
+    }
+
     /// The size of the text, in bytes.
     pub fn bytes(&self) -> usize {
-        self.text.len()
+        match &self.content {
+            Content::Lines(lines) => lines.text.len(),
+            Content::Har(entries) => entries.bytes(),
+            Content::GoReplay(exchanges) => exchanges.bytes(),
+        }
     }
 
     /// Shows each line to `visit`, in order, and counts what they were.
     pub fn parse(&self, mut visit: impl FnMut(Line) -> Result<()>) -> Result<Tally> {
-        let mut clock = Clock::new(self.origin.options.zone.clone());
-        let mut cleaner = Cleaner::new(&self.text);
-        let mut tally = Tally::default();
-        let mut start = 0;
-        let ends = memchr::memchr_iter(b'\n', &self.text).chain([self.text.len()]);
-        for (number, end) in (self.first_line..).zip(ends) {
-            let text = self.text[start..end].trim_ascii();
-            start = end + 1;
-            if text.is_empty() {
-                continue;
-            }
-            let mut fields = Fields::default();
-            let hit;
-            let entry = if text.starts_with(b"{\"type\":") {
-                Reader::new(text, self.source()).for_each(|_| Ok(()))?;
-                str::from_utf8(text).map_or(Entry::Rejected, Entry::Capture)
-            } else if combined::parse_plain(text, &mut clock, &mut fields)
-                .or_else(|| combined::parse(text, &mut clock, &mut fields))
-                .is_some()
-            {
-                hit = cleaner.hit(&fields);
-                hit.as_ref()
-                    .map_or(Entry::Skipped(Skip::NoPath), Entry::Hit)
-            } else {
-                Entry::Rejected
-            };
-            let line = Line {
-                number,
-                text,
-                entry,
-            };
-            tally.count(&line);
-            visit(line)?;
+        self.parse_into(&mut visit)
+    }
+
+    fn parse_into(&self, visit: &mut dyn FnMut(Line) -> Result<()>) -> Result<Tally> {
+        let text = match &self.content {
+            Content::Lines(lines) => lines.text.as_slice(),
+            _ => &[],
+        };
+        let mut reader = Reader::new(&self.origin, text, visit);
+        match &self.content {
+            Content::Lines(lines) => lines.parse(&mut reader)?,
+            Content::Har(entries) => entries.parse(&mut reader)?,
+            Content::GoReplay(exchanges) => exchanges.parse(&mut reader)?,
         }
-        Ok(tally)
+        Ok(reader.tally)
     }
 }

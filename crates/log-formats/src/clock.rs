@@ -34,6 +34,7 @@ type Stamp<'a> = Option<(i64, &'a [u8])>;
 pub(crate) struct Clock {
     zone: TimeZone,
     last_day: ([u8; 12], i64),
+    last_numeric_day: ([u8; 10], i64),
     last_offset: Option<(i64, i64)>,
 }
 
@@ -43,6 +44,7 @@ impl Clock {
         Self {
             zone,
             last_day: (*b"01/Jan/1970:", 0),
+            last_numeric_day: (*b"1970-01-01", 0),
             last_offset: None,
         }
     }
@@ -60,8 +62,23 @@ impl Clock {
         Some((in_range(local - offset)?, rest))
     }
 
+    /// A whole field: what [`Self::read`] takes, perhaps in brackets, or a count since 1970.
+    #[inline]
+    pub(crate) fn field(&mut self, text: &[u8]) -> Option<i64> {
+        let text = text.strip_prefix(b"[").unwrap_or(text);
+        match since_1970(text).or_else(|| self.read(text))? {
+            (time, b"" | b"]") => Some(time),
+            _ => None,
+        }
+    }
+
+    /// The time on a wall clock of the zone.
+    pub(crate) fn local(&mut self, local: i64) -> Option<i64> {
+        in_range(local - self.local_offset(local)?)
+    }
+
     fn new_day<'a>(&mut self, text: &'a [u8]) -> Stamp<'a> {
-        if let Some((day, rest)) = numeric_day(text) {
+        if let Some((day, rest)) = self.numeric_day(text) {
             return matches!(rest.first()?, b'T' | b' ' | b't' | b':').then(|| (day, &rest[1..]));
         }
         let (day, rest) = named_day(text)?;
@@ -69,6 +86,20 @@ impl Clock {
             self.last_day = (written, day);
         }
         Some((day, rest))
+    }
+
+    /// The start of `2025-03-10` or `2025/03/10`.
+    #[inline]
+    pub(crate) fn numeric_day<'a>(&mut self, text: &'a [u8]) -> Stamp<'a> {
+        let (day, rest) = text.split_first_chunk::<10>()?;
+        if *day != self.last_numeric_day.0 {
+            if !matches!((day[4], day[7]), (b'-', b'-') | (b'/', b'/')) {
+                return None;
+            }
+            let start = midnight(number(&day[..4])?, number(&day[5..7])?, number(&day[8..])?)?;
+            self.last_numeric_day = (*day, start);
+        }
+        Some((self.last_numeric_day.1, rest))
     }
 
     /// In an hour that the clocks repeat, the earlier time is taken.
@@ -93,15 +124,22 @@ pub(crate) fn in_range(time: i64) -> Option<i64> {
         .then_some(time)
 }
 
-/// `2025-03-10` or `2025/03/10`.
+/// Seconds, milliseconds, microseconds or nanoseconds since 1970, told apart by their size.
 #[inline]
-pub(crate) fn numeric_day(text: &[u8]) -> Stamp<'_> {
-    let (day, rest) = text.split_first_chunk::<10>()?;
-    if !matches!((day[4], day[7]), (b'-', b'-') | (b'/', b'/')) {
+pub(crate) fn since_1970(text: &[u8]) -> Stamp<'_> {
+    if !text.get(..5)?.iter().all(u8::is_ascii_digit) {
         return None;
     }
-    let start = midnight(number(&day[..4])?, number(&day[5..7])?, number(&day[8..])?)?;
-    Some((start, rest))
+    let (whole, rest) = digits(text);
+    let (part, rest) = fraction(rest);
+    let time = match whole.len() {
+        9..=10 => number(whole)? * SECOND + part,
+        12..=13 => number(whole)? * 1000 + part / 1000,
+        15..=16 => number(whole)?,
+        18..=19 => number(&whole[..whole.len() - 3])?,
+        _ => return None,
+    };
+    Some((time, rest))
 }
 
 /// `10/Mar/2025:`, with the separator that leads to the time.
@@ -121,7 +159,7 @@ pub(crate) fn month(name: &[u8]) -> Option<i64> {
             .is_some_and(|name| name.eq_ignore_ascii_case(start.as_bytes()))
     };
     let found = MONTHS.iter().position(|names| names.iter().any(is_named));
-    found.map(|index| index as i64 + 1).or_else(|| number(name))
+    found.map(|index| index as i64 + 1)
 }
 
 #[inline]
@@ -155,7 +193,7 @@ pub(crate) fn time_of_day(text: &[u8]) -> Stamp<'_> {
 
 /// The microseconds of a leading `.25`, which may be absent.
 #[inline]
-pub(crate) fn fraction(text: &[u8]) -> (i64, &[u8]) {
+fn fraction(text: &[u8]) -> (i64, &[u8]) {
     const SCALE: [i64; 7] = [0, 100_000, 10_000, 1_000, 100, 10, 1];
     let [b'.' | b',' | b':', b'0'..=b'9', ..] = text else {
         return (0, text);

@@ -2,10 +2,14 @@
 
 use std::io::{self, BufReader, Cursor, Read};
 
+use liblzma::stream::{CONCATENATED, Stream};
+
 pub(crate) type Input = Box<dyn Read + Send>;
 
 /// Larger than the decoders' own buffers, to make fewer system calls.
 const BUFFER_BYTES: usize = 128 << 10;
+
+const MAX_LAYERS: usize = 3;
 
 /// The most memory that an xz file may ask for: `xz -9` needs 65 MiB. zstd has the same limit of its own.
 const MAX_WINDOW_BYTES: u64 = 128 << 20;
@@ -29,34 +33,36 @@ impl Read for Failed {
 }
 
 /// Reads through gzip, zstd, bzip2 or xz, with any number of members.
-pub(crate) fn decompress(input: Input) -> io::Result<Input> {
-    let (head, input) = peek(input, 6);
-    let buffered = |input| BufReader::with_capacity(BUFFER_BYTES, input);
-    Ok(match head[..] {
-        [0x1f, 0x8b, ..] => named(
-            "gzip",
-            flate2::bufread::MultiGzDecoder::new(buffered(input)),
-        ),
-        // pzstd starts with a frame that is to be skipped.
-        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-            named("zstd", zstd::Decoder::with_buffer(buffered(input))?)
-        }
-        [b'B', b'Z', b'h', b'1'..=b'9', ..] => named(
-            "bzip2",
-            bzip2::bufread::MultiBzDecoder::new(buffered(input)),
-        ),
-        [0xfd, b'7', b'z', b'X', b'Z', ..] => {
-            let stream = liblzma::stream::Stream::new_stream_decoder(
-                MAX_WINDOW_BYTES,
-                liblzma::stream::CONCATENATED,
-            )?;
-            named(
-                "xz",
-                liblzma::bufread::XzDecoder::new_stream(buffered(input), stream),
-            )
-        }
-        _ => input,
-    })
+pub(crate) fn decompress(mut input: Input) -> io::Result<Input> {
+    // A careless rotation compresses a file again.
+    for _ in 0..MAX_LAYERS {
+        let head;
+        (head, input) = peek(input, 6);
+        let buffered = |input| BufReader::with_capacity(BUFFER_BYTES, input);
+        input = match head[..] {
+            [0x1f, 0x8b, ..] => named(
+                "gzip",
+                flate2::bufread::MultiGzDecoder::new(buffered(input)),
+            ),
+            // pzstd starts with a frame that is to be skipped.
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+                named("zstd", zstd::Decoder::with_buffer(buffered(input))?)
+            }
+            [b'B', b'Z', b'h', b'1'..=b'9', ..] => named(
+                "bzip2",
+                bzip2::bufread::MultiBzDecoder::new(buffered(input)),
+            ),
+            [0xfd, b'7', b'z', b'X', b'Z', ..] => {
+                let stream = Stream::new_stream_decoder(MAX_WINDOW_BYTES, CONCATENATED)?;
+                named(
+                    "xz",
+                    liblzma::bufread::XzDecoder::new_stream(buffered(input), stream),
+                )
+            }
+            _ => break,
+        };
+    }
+    Ok(input)
 }
 
 fn named(name: &'static str, decoder: impl Read + Send + 'static) -> Input {

@@ -23,19 +23,31 @@
 
 mod address;
 mod chunk;
+mod cleaner;
 mod clock;
-mod combined;
 mod compression;
+mod details;
 mod escapes;
 mod fields;
+mod formats;
+mod goreplay;
+mod har;
 mod hit;
+mod json;
+mod layout;
+mod lines;
 mod options;
+mod reader;
 mod request_line;
+mod roles;
 mod scan;
 mod source;
+mod split_lines;
 mod tally;
+mod wrapper;
 
 pub use chunk::Chunk;
+pub use fields::is_placeholder;
 pub use hit::{Entry, HeaderLines, Hit, Line, Skip};
 pub use options::{Flags, Options};
 pub use source::Source;

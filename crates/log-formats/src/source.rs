@@ -1,15 +1,21 @@
 //! A file or a pipe, cut into chunks.
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
-use suite_records::{LineChunks, MAX_RECORD_BYTES, decode_text};
+use suite_records::{MAX_RECORD_BYTES, decode_text};
 
-use crate::compression::{Input, decompress, peek};
-use crate::{Chunk, MAX_LINE_BYTES, Options};
+use crate::chunk::Content;
+use crate::compression::{decompress, peek};
+use crate::lines::LineCutter;
+use crate::{Chunk, MAX_LINE_BYTES, Options, goreplay, har};
+
+/// Enough to tell a file's kind, with room for blank lines before it.
+const HEAD_BYTES: u64 = 512;
 
 /// What all chunks of a source share.
 pub(crate) struct Origin {
@@ -17,11 +23,32 @@ pub(crate) struct Origin {
     pub options: Options,
 }
 
+/// Why a source cannot be read past a line.
+pub(crate) struct Fault {
+    line: u64,
+    cause: String,
+}
+
+impl Fault {
+    pub(crate) fn new(line: u64, cause: impl Display) -> Self {
+        Self {
+            line,
+            cause: cause.to_string(),
+        }
+    }
+}
+
+enum Cutter {
+    Lines(LineCutter),
+    Har(har::Cutter),
+    GoReplay(goreplay::Cutter),
+    Failed,
+}
+
 /// The chunks of one log, in order. Every error names the log and the line.
 pub struct Source {
     origin: Arc<Origin>,
-    chunks: LineChunks<Input>,
-    next_line: u64,
+    cutter: Cutter,
 }
 
 impl Source {
@@ -31,22 +58,35 @@ impl Source {
         Self::new(&name, file, options)
     }
 
+    /// `name` stands for the input in messages.
     pub fn new(name: &str, input: impl Read + Send + 'static, options: &Options) -> Result<Self> {
         let input = decompress(Box::new(input)).with_context(|| name.to_owned())?;
-        let (head, input) = peek(Box::new(decode_text(input)), 64);
-        let is_records = head.starts_with(b"{\"type\":");
-        let limit = if is_records {
-            MAX_RECORD_BYTES
+        let (head, input) = peek(Box::new(decode_text(input)), HEAD_BYTES);
+        let cutter = if har::starts(&head) {
+            Cutter::Har(har::Cutter::new(input, options.site.as_deref()))
+        } else if goreplay::starts(&head) {
+            Cutter::GoReplay(goreplay::Cutter::new(input))
+        } else if head.starts_with(b"{\"type\":") {
+            Cutter::Lines(LineCutter::new(input, MAX_RECORD_BYTES))
         } else {
-            MAX_LINE_BYTES
+            Cutter::Lines(LineCutter::new(input, MAX_LINE_BYTES))
+        };
+        let origin = Origin {
+            name: name.to_owned(),
+            options: options.clone(),
         };
         Ok(Self {
-            origin: Arc::new(Origin {
-                name: name.to_owned(),
-                options: options.clone(),
-            }),
-            chunks: LineChunks::new(input, limit),
-            next_line: 1,
+            origin: Arc::new(origin),
+            cutter,
+        })
+    }
+
+    fn cut(&mut self) -> Result<Option<Content>, Fault> {
+        Ok(match &mut self.cutter {
+            Cutter::Lines(cutter) => cutter.cut()?.map(Content::Lines),
+            Cutter::Har(cutter) => cutter.cut()?.map(Content::Har),
+            Cutter::GoReplay(cutter) => cutter.cut()?.map(Content::GoReplay),
+            Cutter::Failed => None,
         })
     }
 }
@@ -55,21 +95,15 @@ impl Iterator for Source {
     type Item = Result<Chunk>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let first_line = self.next_line;
-        let text = match self.chunks.next()? {
-            Ok(text) => text,
-            Err(error) => {
-                return Some(Err(anyhow!(
-                    "{}: line {first_line}: {error}",
-                    self.origin.name
-                )));
+        Some(match self.cut().transpose()? {
+            Ok(content) => Ok(Chunk {
+                origin: self.origin.clone(),
+                content,
+            }),
+            Err(Fault { line, cause }) => {
+                self.cutter = Cutter::Failed;
+                Err(anyhow!("{}: line {line}: {cause}", self.origin.name))
             }
-        };
-        self.next_line += memchr::memchr_iter(b'\n', &text).count() as u64;
-        Some(Ok(Chunk {
-            origin: self.origin.clone(),
-            first_line,
-            text,
-        }))
+        })
     }
 }
