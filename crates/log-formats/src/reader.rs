@@ -172,7 +172,8 @@ impl<'c> Reader<'c> {
             }
             _ => {}
         }
-        if options.detects_formats {
+        // A priority or a colour has no space after it, and would pass for a part of the address.
+        if options.detects_formats && !matches!(text[0], b'<' | 0x1b) {
             if let Some(fields) = combined::parse_plain(text, &mut self.clock) {
                 return Found::Request(fields);
             }

@@ -15,8 +15,7 @@ const EXTRAS: usize = 3;
 /// A line with one address, no user and no wrapper, as most are.
 #[inline]
 pub(crate) fn parse_plain<'a>(line: &'a [u8], clock: &mut Clock) -> Option<Fields<'a>> {
-    let (peer, rest) =
-        scan::split_once(line, b' ').filter(|_| !matches!(line[0], b'<' | b'"' | 0x1b))?;
+    let (peer, rest) = scan::split_once(line, b' ').filter(|_| line[0] != b'"')?;
     let (time, rest) = clock.read(rest.strip_prefix(b"- - [")?)?;
     let mut fields = from_request(rest.strip_prefix(b"] \"")?, time, clock)?;
     fields.peer = peer;
