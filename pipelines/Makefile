@@ -10,7 +10,7 @@ SHELL := bash
 .SECONDARY:
 .PHONY: tables quick redraw page tools
 
-SUBJECTS ?= $(patsubst subjects/%/experiment.sh,%,$(wildcard subjects/*/experiment.sh))
+SUBJECTS ?= $(patsubst subjects/%/experiment,%,$(wildcard subjects/*/experiment))
 RESULTS ?= results
 PAGE ?= ../docs/results
 export WORK ?= $(abspath ../target/experiment)

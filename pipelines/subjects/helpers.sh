@@ -31,6 +31,23 @@ unpack_packages() {
     done
 }
 
+# Unpacks the makers' archive of a Debian source package, with these arguments for tar.
+unpack_source() {
+    local package=$1 apt=$PWD/apt uri
+    shift
+    mkdir -p "$apt/lists/partial"
+    # shellcheck disable=SC2016
+    apt-get indextargets --format 'deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $(REPO_URI) $(RELEASE) main' \
+        'Label: Debian' 'Created-By: Packages' | sort -u > "$apt/sources.list"
+    local options=(-qq -o Dir::Etc::SourceList="$apt/sources.list" -o Dir::Etc::SourceParts=-
+        -o Dir::State::Lists="$apt/lists" -o Dir::Cache="$apt" -o APT::Sandbox::User="$(id -un)")
+    apt-get "${options[@]}" update
+    uri=$(apt-get "${options[@]}" source --print-uris "$package" | grep -m 1 -o "[^']*\.orig\.tar[^']*'" | tr -d "'")
+    /usr/lib/apt/apt-helper "${options[@]}" download-file "$uri" "$apt/source.tar"
+    tar --extract --file "$apt/source.tar" "$@"
+    rm -r "$apt"
+}
+
 free_port() {
     python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])'
 }

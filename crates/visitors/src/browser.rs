@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use regex::Regex;
 use reqwest::blocking::{Client, RequestBuilder};
-use reqwest::header::{ACCEPT, CONTENT_TYPE, LOCATION, ORIGIN, REFERER};
+use reqwest::header::{ACCEPT, CONNECTION, CONTENT_TYPE, LOCATION, ORIGIN, REFERER};
 use reqwest::redirect::Policy;
 use url::Url;
 
@@ -147,6 +147,8 @@ impl<'a> Browser<'a> {
         }
         request
             .header(ACCEPT, accept)
+            // As browsers say. Without it some servers close the connection unannounced.
+            .header(CONNECTION, "keep-alive")
             .send()
             .context("the application did not answer")
     }

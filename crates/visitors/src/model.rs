@@ -63,6 +63,8 @@ pub(crate) struct Step {
     pub browse: Option<(u32, u32)>,
     pub submit: Option<Expression>,
     pub press: Option<Expression>,
+    /// Where a script sends the form, in place of its action's path.
+    pub to: Option<String>,
     #[serde(default)]
     pub fill: BTreeMap<String, Choices>,
 }

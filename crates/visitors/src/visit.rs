@@ -148,12 +148,15 @@ impl Visitor<'_> {
         let is_wanted = |form: &Form| wanted.is_match(&form.label);
         let mut slips = self.typist.happens(self.model.mistakes);
         loop {
-            let Some(form) = self.find(|page| &page.forms, &is_wanted) else {
+            let Some(mut form) = self.find(|page| &page.forms, &is_wanted) else {
                 return Ok(false);
             };
             let Some(entries) = fill(&form, step, self.model, slips, &mut self.typist) else {
                 return Ok(false);
             };
+            if let Some(path) = &step.to {
+                form.action.set_path(path);
+            }
             self.browser.submit(&form, &entries)?;
             let came_back = self
                 .browser

@@ -6,7 +6,7 @@ serve() {
     outbound+=,gethostbyaddr,gethostbyname,gethostbynamel,dns_get_record,checkdnsrr,getmxrr
     exec php -d disable_functions="$outbound" -d allow_url_fopen=0 \
         -d session.save_path="$instance/scratch" -d date.timezone=UTC -d opcache.revalidate_freq=0 \
-        -q -S "127.0.0.1:$1" -t "$instance/app"
+        "${server_options[@]}" -q -S "127.0.0.1:$1" -t "$instance/app"
 }
 
 # The change log names the account, so an edit without the login does not count.

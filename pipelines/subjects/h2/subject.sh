@@ -7,9 +7,10 @@ serve() {
     # With a hosts file of its own, Java asks no name server.
     echo "127.0.0.1 localhost $HOSTNAME" > "$instance/scratch/hosts"
     cd "$state" || return
+    ((${#server_options[@]})) || server_options=(-cp "$instance/app/h2.jar" org.h2.tools.Server)
     exec java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djdk.net.hosts.file="$instance/scratch/hosts" \
         -Duser.home="$state" -Duser.timezone=UTC -Dh2.bindAddress=127.0.0.1 \
-        -cp "$instance/app/h2.jar" org.h2.tools.Server -web -webPort "$1" -ifExists
+        "${server_options[@]}" -web -webPort "$1" -ifExists
 }
 
 count_edits() {

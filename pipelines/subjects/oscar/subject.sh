@@ -3,7 +3,8 @@
 serve() {
     # Some pages list the members of a set, whose order follows the hash seed.
     export PYTHONPATH=$instance/app DJANGO_SETTINGS_MODULE=shop.settings PYTHONHASHSEED=0
-    exec "$installed/venv/bin/python" -m waitress --threads=1 --listen="127.0.0.1:$1" shop.wsgi:application
+    exec "$installed/venv/bin/python" -m waitress --threads=1 --listen="127.0.0.1:$1" \
+        "${server_options[@]:-shop.wsgi:application}"
 }
 
 # Orders by the account whose name was edited.
