@@ -41,7 +41,7 @@ pub(crate) fn write_whole(
         format.write(id, Some(place), objects(id), &intents[id], bytes);
     };
     let items = |id| intents[id].len() + lower[id].len() + objects(id).len();
-    write_each(intents.len(), items, write, out)?;
+    write_each(0..intents.len(), items, write, out)?;
     let close = close(relation, intents.len() as u64, true)
         .with("edges", lower.total() as u64)
         .with("height", height(lattice).into());
@@ -54,7 +54,7 @@ pub(crate) fn write_short(relation: &Relation, out: &mut Writer<impl Write>) -> 
     let format = ConceptFormat::new(relation);
     let write = |id, bytes: &mut Vec<u8>| format.write(id, None, &objects[id], &rows[id], bytes);
     let items = |id| rows[id].len() + objects[id].len();
-    write_each(rows.len(), items, write, out)?;
+    write_each(0..rows.len(), items, write, out)?;
     Ok(out.record(&close(relation, relation.rows(), false))?)
 }
 

@@ -132,10 +132,11 @@ impl Input {
                     let numbers = new.names.numbers().map(|line| (last + line).to_string());
                     new.names = numbers.collect();
                 }
-                if let Some(out) = out {
-                    new.write_rows(out)?;
-                }
+                let first_new = objects.len();
                 objects.append(*new);
+                if let Some(out) = out {
+                    objects.write_rows(first_new, out)?;
+                }
                 Ok(Vec::new())
             }
         }

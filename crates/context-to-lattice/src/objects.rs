@@ -40,8 +40,8 @@ impl Objects {
         self.row_of_object.len()
     }
 
-    /// Writes a `row` record for each object.
-    pub(crate) fn write_rows(&self, out: &mut impl Write) -> Result<()> {
+    /// Writes a `row` record for each object from `first` on.
+    pub(crate) fn write_rows(&self, first: usize, out: &mut impl Write) -> Result<()> {
         let attributes: Quoted = self.builder.attributes().iter().collect();
         let row = |object: u32| &self.builder.rows()[self.row_of_object[object as usize]];
         let write_row = |object, bytes: &mut Vec<u8>| {
@@ -51,7 +51,12 @@ impl Objects {
             attributes.write_list(row(object), bytes);
             bytes.extend_from_slice(b"}\n");
         };
-        write_each(self.len(), |object| row(object).len(), write_row, out)
+        write_each(
+            first..self.len(),
+            |object| row(object).len(),
+            write_row,
+            out,
+        )
     }
 
     /// `unused` are attributes that count even if no object has them.
@@ -98,20 +103,20 @@ impl fmt::Display for Relation {
     }
 }
 
-/// Writes records 0 to `count` in order, and formats them on all threads.
+/// Writes a range of records in order, and formats them on all threads.
 /// `items` is the number of names or numbers in a record.
 pub(crate) fn write_each(
-    count: usize,
+    records: Range<usize>,
     items: impl Fn(u32) -> usize + Sync,
     write: impl Fn(u32, &mut Vec<u8>) + Sync,
     out: &mut impl Write,
 ) -> Result<()> {
     const ITEMS_A_PIECE: usize = 16_000;
     const RECORD_AS_ITEMS: usize = 8;
-    let mut next = 0;
+    let mut next = records.start as u32;
     let pieces = iter::from_fn(|| {
         let (start, mut filled) = (next, 0);
-        while (next as usize) < count && filled < ITEMS_A_PIECE {
+        while (next as usize) < records.end && filled < ITEMS_A_PIECE {
             filled += RECORD_AS_ITEMS + items(next);
             next += 1;
         }

@@ -3,6 +3,7 @@
 mod cover;
 mod selection;
 mod update;
+mod lattice;
 
 use anyhow::Result;
 
@@ -15,4 +16,5 @@ pub const ALL: &[Group] = &[
     ("selection", selection::run),
     ("cover", cover::run),
     ("update", update::run),
+    ("lattice", lattice::run),
 ];

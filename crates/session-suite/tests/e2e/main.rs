@@ -11,8 +11,12 @@ mod conventions;
 mod attributes;
 #[cfg(feature = "coverage-diff")]
 mod coverage;
+#[cfg(feature = "context-to-lattice")]
+mod lattice;
 #[cfg(feature = "sessions-to-context")]
 mod routes;
 
 #[cfg(feature = "replay-diff")]
 mod differences;
+#[cfg(feature = "context-to-lattice")]
+mod saved_lattice;
