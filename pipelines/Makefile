@@ -28,7 +28,7 @@ quick:
 redraw: page
 
 page: | tools
-	$(TOOLS)/suite-report --experiment $(RESULTS)/*.ndjson.gz --output $(PAGE)
+	gzip -dc $(RESULTS)/*.ndjson.gz | $(TOOLS)/suite-report --experiment $(PAGE)
 
 tools:
 ifeq ($(TOOLS),$(abspath ../target/release))

@@ -7,6 +7,8 @@
 //! assert!(experiment::Cli::try_parse_from(line.split(' ')).is_ok());
 //! ```
 
+mod choose;
+mod confirm;
 mod matrix;
 mod operators;
 mod original;
@@ -28,12 +30,18 @@ enum Step {
     Seed(seed::Seed),
     /// Write what each session covers and detects
     Matrix(matrix::Matrix),
+    /// Choose suites in every way, for each seed
+    Choose(choose::Choose),
+    /// Write what suites did in a real replay
+    Confirm(confirm::Confirm),
 }
 
 impl Tool for Cli {
     fn run(self, console: &mut Console) -> Result<Outcome> {
         match self.step {
             Step::Seed(seed) => seed.run(console)?,
+            Step::Choose(choose) => choose.run(console)?,
+            Step::Confirm(confirm) => confirm.run(console)?,
             Step::Matrix(matrix) => matrix.run(console)?,
         }
         Ok(Outcome::Done)

@@ -60,9 +60,8 @@ impl Matrix {
             groups: groups.values().copied().collect(),
         })?;
 
-        let folders = (0..).map(|number: u32| self.faults.join(number.to_string()));
         let mut detected = 0;
-        for folder in folders.take_while(|folder| folder.exists()) {
+        for folder in fault_folders(&self.faults) {
             let fault: Fault = read_json(&folder.join("fault.json"))?;
             let listed = read(&folder.join("differing"))?;
             let mut differing: HashSet<_> = listed.lines().collect();
@@ -93,7 +92,11 @@ impl Matrix {
     }
 }
 
-fn read(path: &Path) -> Result<String> {
+pub(crate) fn fault_folders(faults: &Path) -> impl Iterator<Item = PathBuf> {
+    (0..).map(|number: u32| faults.join(number.to_string())).take_while(|folder| folder.exists())
+}
+
+pub(crate) fn read(path: &Path) -> Result<String> {
     fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
 }
 

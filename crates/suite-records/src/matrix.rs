@@ -56,3 +56,59 @@ pub struct Test {
     /// The faults that it detects.
     pub faults: Vec<u32>,
 }
+
+/// The relation table of base requests, and its lattice.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename = "relation")]
+pub struct Relation {
+    pub attributes: u64,
+    pub concepts: u64,
+    /// Each test's node. A test without an attribute has none.
+    pub nodes: Vec<Option<Node>>,
+    /// Whether a store that was fed in parts ended with the batch run's suite.
+    pub store_equals_batch: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Node {
+    pub level: u32,
+    pub attributes: u32,
+    /// How many tests label it.
+    pub tests: u32,
+}
+
+/// What one way of choosing gave, for each seed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename = "suites")]
+pub struct Suites {
+    pub name: String,
+    pub group: Group,
+    /// The pipe that chose them, for seed 0.
+    pub command: String,
+    /// The tests of each suite, in its order.
+    pub by_seed: Vec<Vec<u32>>,
+}
+
+/// The table that a way of choosing belongs to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Group {
+    /// The paper's heuristics, from 1-lim to 1-per.
+    #[default]
+    Paper,
+    LevelRules,
+    /// As many sessions as the 2-limited suite.
+    SameSessions,
+    /// As many requests as the 2-limited suite.
+    SameRequests,
+    Covers,
+}
+
+/// What a suite of seed 0 did when it was replayed for real.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename = "confirmation")]
+pub struct Confirmation {
+    pub suite: String,
+    pub statements: u64,
+    pub faults: Vec<u32>,
+}
