@@ -42,12 +42,20 @@ impl Choose {
         let chooser = Chooser::new(self)?;
         let relation = chooser.relation()?;
         console.out.record(&relation)?;
-        let highest = relation.nodes.iter().flatten().map(|node| node.level).max().unwrap_or(0);
+        let highest = relation
+            .nodes
+            .iter()
+            .flatten()
+            .map(|node| node.level)
+            .max()
+            .unwrap_or(0);
         let mut all = chooser.of_the_paper(highest)?;
         let two_limited = all[1].by_seed.clone();
         all.extend(chooser.of_the_same_size(&two_limited)?);
         all.extend(chooser.covers()?);
-        Ok(all.iter().try_for_each(|suites| console.out.record(suites))?)
+        Ok(all
+            .iter()
+            .try_for_each(|suites| console.out.record(suites))?)
     }
 }
 
@@ -58,7 +66,12 @@ impl Chooser {
         for (case, number) in cases.iter().zip(0..) {
             tests_of.entry(case.id.clone()).or_default().push(number);
         }
-        let chooser = Self { cases, tests_of, seeds: flags.seeds, folder: TempDir::new()? };
+        let chooser = Self {
+            cases,
+            tests_of,
+            seeds: flags.seeds,
+            folder: TempDir::new()?,
+        };
         fs::copy(&flags.sessions, chooser.folder.path().join("sessions"))?;
         chooser.shell("ctx -q sessions | lattice -q --full > base")?;
         Ok(chooser)
@@ -66,18 +79,37 @@ impl Chooser {
 
     fn shell(&self, script: &str) -> Result<Vec<u8>> {
         let mut bash = Command::new("bash");
-        let output = bash.args(["-eo", "pipefail", "-c", script]).current_dir(&self.folder).output()?;
-        ensure!(output.status.success(), "`{script}`: {}", String::from_utf8_lossy(&output.stderr));
+        let output = bash
+            .args(["-eo", "pipefail", "-c", script])
+            .current_dir(&self.folder)
+            .output()?;
+        ensure!(
+            output.status.success(),
+            "`{script}`: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         Ok(output.stdout)
     }
 
     fn relation(&self) -> Result<Relation> {
-        let mut relation = Relation { nodes: vec![None; self.cases.len()], ..Relation::default() };
+        let mut relation = Relation {
+            nodes: vec![None; self.cases.len()],
+            ..Relation::default()
+        };
         Reader::open(&self.folder.path().join(BASE))?.for_each(|line| {
             if line.kind == Kind::Concept {
-                let Concept { level, sessions, intent, .. } = line.parse()?;
+                let Concept {
+                    level,
+                    sessions,
+                    intent,
+                    ..
+                } = line.parse()?;
                 let level = level.context("the lattice is not whole")?;
-                let node = Node { level, attributes: intent.len() as u32, tests: sessions.len() as u32 };
+                let node = Node {
+                    level,
+                    attributes: intent.len() as u32,
+                    tests: sessions.len() as u32,
+                };
                 for test in sessions.iter().flat_map(|id| &self.tests_of[&**id]) {
                     relation.nodes[*test as usize] = Some(node);
                 }
@@ -98,9 +130,13 @@ impl Chooser {
     fn of_the_paper(&self, highest_level: u32) -> Result<Vec<Suites>> {
         let mut all = Vec::new();
         for k in 1..highest_level.max(3) {
-            all.push(self.choose(&format!("{k}-lim"), Group::Paper, BASE, |_| format!("-k {k}"))?);
+            all.push(self.choose(&format!("{k}-lim"), Group::Paper, BASE, |_| {
+                format!("-k {k}")
+            })?);
         }
-        all.push(self.choose("1-per", Group::Paper, BASE, |_| "--heuristic one-per-node".into())?);
+        all.push(self.choose("1-per", Group::Paper, BASE, |_| {
+            "--heuristic one-per-node".into()
+        })?);
         for (k, rule) in (2..=4).flat_map(|k| [(k, "lowest"), (k, "closest")]) {
             let flags = |_| format!("-k {k} --level-rule {rule}");
             all.push(self.choose(&format!("{k}-lim {rule}"), Group::LevelRules, BASE, flags)?);
@@ -109,9 +145,17 @@ impl Chooser {
     }
 
     fn of_the_same_size(&self, sizes: &[Vec<u32>]) -> Result<Vec<Suites>> {
-        let requests = |seed: usize| -> u32 { sizes[seed].iter().map(|test| self.cases[*test as usize].requests).sum() };
+        let requests = |seed: usize| -> u32 {
+            sizes[seed]
+                .iter()
+                .map(|test| self.cases[*test as usize].requests)
+                .sum()
+        };
         let mut all = Vec::new();
-        for (group, suffix) in [(Group::SameSessions, ""), (Group::SameRequests, ", by requests")] {
+        for (group, suffix) in [
+            (Group::SameSessions, ""),
+            (Group::SameRequests, ", by requests"),
+        ] {
             let budget = |seed: usize| match group {
                 Group::SameSessions => format!("--budget {}", sizes[seed].len()),
                 _ => format!("--budget {} --cost requests", requests(seed)),
@@ -130,25 +174,46 @@ impl Chooser {
     fn covers(&self) -> Result<Vec<Suites>> {
         let mut all = Vec::new();
         for heuristic in ["cover", "greedy", "hgs"] {
-            all.push(self.choose(heuristic, Group::Covers, BASE, |_| format!("--heuristic {heuristic}"))?);
+            all.push(self.choose(heuristic, Group::Covers, BASE, |_| {
+                format!("--heuristic {heuristic}")
+            })?);
         }
-        let as_many = |seed: usize| format!("--heuristic random --budget {}", all[0].by_seed[seed].len());
+        let as_many =
+            |seed: usize| format!("--heuristic random --budget {}", all[0].by_seed[seed].len());
         all.push(self.choose("random, as many as cover", Group::Covers, BASE, as_many)?);
         for kind in RICHER {
             let cover = |_| "--heuristic cover".to_owned();
-            all.push(self.choose(&format!("cover of {kind}"), Group::Covers, &format!("base,{kind}"), cover)?);
+            all.push(self.choose(
+                &format!("cover of {kind}"),
+                Group::Covers,
+                &format!("base,{kind}"),
+                cover,
+            )?);
         }
         Ok(all)
     }
 
-    fn choose(&self, name: &str, group: Group, attrs: &str, flags: impl Fn(usize) -> String + Sync) -> Result<Suites> {
-        self.shell(&format!("[ -f {attrs} ] || ctx -q --attrs {attrs} sessions > {attrs}"))?;
-        let of_seed = |seed| self.tests_in(&self.shell(&format!("reduce -q {} --seed {seed} {attrs}", flags(seed)))?);
+    fn choose(
+        &self,
+        name: &str,
+        group: Group,
+        attrs: &str,
+        flags: impl Fn(usize) -> String + Sync,
+    ) -> Result<Suites> {
+        self.shell(&format!(
+            "[ -f {attrs} ] || ctx -q --attrs {attrs} sessions > {attrs}"
+        ))?;
+        let of_seed = |seed| {
+            self.tests_in(&self.shell(&format!("reduce -q {} --seed {seed} {attrs}", flags(seed)))?)
+        };
         Ok(Suites {
             name: name.to_owned(),
             group,
             command: format!("ctx --attrs {attrs} | lattice | reduce {}", flags(0)),
-            by_seed: (0..self.seeds).into_par_iter().map(of_seed).collect::<Result<_>>()?,
+            by_seed: (0..self.seeds)
+                .into_par_iter()
+                .map(of_seed)
+                .collect::<Result<_>>()?,
         })
     }
 
@@ -157,7 +222,12 @@ impl Chooser {
         let mut tests = Vec::new();
         Reader::new(suite, "a suite").for_each(|line| {
             let twins = &self.tests_of[&*line.parse::<SessionHead>()?.id];
-            tests.push(*twins.iter().find(|twin| !tests.contains(*twin)).context("a session stands twice")?);
+            tests.push(
+                *twins
+                    .iter()
+                    .find(|twin| !tests.contains(*twin))
+                    .context("a session stands twice")?,
+            );
             Ok(())
         })?;
         Ok(tests)

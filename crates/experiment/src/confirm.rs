@@ -28,12 +28,18 @@ impl Confirm {
             let mut faults = Vec::new();
             for (fault, number) in fault_folders(&self.faults).zip(0..) {
                 let differing = read(&fault.join("differing"))?;
-                let is_found = differing.lines().any(|key| cases.iter().any(|case| case.key() == key));
+                let is_found = differing
+                    .lines()
+                    .any(|key| cases.iter().any(|case| case.key() == key));
                 faults.extend(is_found.then_some(number));
             }
             let reach = read_reach(&folder.join("coverage"), &cases)?;
             console.out.record(&Confirmation {
-                suite: folder.file_name().context("a suite needs a name")?.to_string_lossy().into_owned(),
+                suite: folder
+                    .file_name()
+                    .context("a suite needs a name")?
+                    .to_string_lossy()
+                    .into_owned(),
                 statements: reach.values().map(BTreeMap::len).sum::<usize>() as u64,
                 faults,
             })?;

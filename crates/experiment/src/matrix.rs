@@ -93,7 +93,9 @@ impl Matrix {
 }
 
 pub(crate) fn fault_folders(faults: &Path) -> impl Iterator<Item = PathBuf> {
-    (0..).map(|number: u32| faults.join(number.to_string())).take_while(|folder| folder.exists())
+    (0..)
+        .map(|number: u32| faults.join(number.to_string()))
+        .take_while(|folder| folder.exists())
 }
 
 pub(crate) fn read(path: &Path) -> Result<String> {

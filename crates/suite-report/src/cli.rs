@@ -50,6 +50,10 @@ pub struct Cli {
     /// Draw at most the N most frequent concepts [default: a whole lattice of up to 70, else 24]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_CONCEPTS as i64))]
     concepts: Option<u16>,
+
+    /// Read result matrices instead, and write the paper's tables and figures into this folder
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["output", "format", "figure", "title", "concepts"])]
+    experiment: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -77,6 +81,12 @@ enum Figure {
 
 impl Tool for Cli {
     fn run(self, console: &mut Console) -> Result<Outcome> {
+        if let Some(folder) = &self.experiment {
+            let inputs = self.paths().into_iter().map(|path| console.records(path));
+            let files = counted(crate::experiment::write(inputs, folder)? as u64, "file");
+            console.summary(format_args!("wrote {files} to {}", folder.display()))?;
+            return Ok(Outcome::Done);
+        }
         let format = self.format()?;
         self.refuse_overwriting_an_input()?;
         let inputs = self.read(console)?;
@@ -134,17 +144,17 @@ impl Cli {
         }
     }
 
+    /// `None` is standard input.
+    fn paths(&self) -> Vec<Option<&Path>> {
+        let named = self.inputs.iter().map(|path| Some(path.as_path()));
+        named
+            .chain(self.inputs.is_empty().then_some(None))
+            .collect()
+    }
+
     fn read(&self, console: &Console) -> Result<Inputs> {
-        let mut paths: Vec<Option<&Path>> = self
-            .inputs
-            .iter()
-            .map(|path| Some(path.as_path()))
-            .collect();
-        if paths.is_empty() {
-            paths.push(None);
-        }
         let mut inputs = Inputs::default();
-        for path in paths {
+        for path in self.paths() {
             let (input, source) = console.input(path)?;
             let progress = console.progress(None, "bytes read");
             let tally = inputs.read(Reader::new(progress.wrap_read(input), &source), &source)?;

@@ -15,6 +15,7 @@
 //! ```
 
 mod cli;
+mod experiment;
 mod html;
 mod input;
 mod markdown;

@@ -105,7 +105,7 @@ impl Panel {
 }
 
 /// Round numbers from 0 to `highest` or just past it.
-fn ticks(highest: u64) -> Vec<u64> {
+pub(crate) fn ticks(highest: u64) -> Vec<u64> {
     let step = round_step(highest.div_ceil(5));
     (0..=highest.max(1).div_ceil(step))
         .map(|tick| tick.saturating_mul(step))

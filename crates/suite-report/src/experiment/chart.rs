@@ -47,8 +47,19 @@ struct Shape {
 }
 
 pub(super) fn render(title: &str, columns: usize, panels: Vec<Panel>) -> String {
-    let (width, height) = (PANEL_WIDTH * columns as f64, PANEL_HEIGHT * panels.len().div_ceil(columns) as f64);
-    Chart { title, width, height, columns, panels }.to_string() + "\n"
+    let (width, height) = (
+        PANEL_WIDTH * columns as f64,
+        PANEL_HEIGHT * panels.len().div_ceil(columns) as f64,
+    );
+    Chart {
+        title,
+        width,
+        height,
+        columns,
+        panels,
+    }
+    .to_string()
+        + "\n"
 }
 
 impl Panel {
@@ -58,10 +69,17 @@ impl Panel {
             Mark::Box(sample) => sample.quantile(1.0),
         });
         let ticks = ticks(highest.fold(0.0, f64::max).ceil() as u64);
-        let y = |value: f64| (BOTTOM - (BOTTOM - TOP) * value / ticks[ticks.len() - 1] as f64).round();
+        let y =
+            |value: f64| (BOTTOM - (BOTTOM - TOP) * value / ticks[ticks.len() - 1] as f64).round();
         let step = (RIGHT - LEFT) / marks.len() as f64;
         let shape = |((name, mark), place): (&(&str, Mark), u32)| {
-            Shape::new(name, mark, (LEFT + step * (f64::from(place) + 0.5)).round(), (step * 0.3).round(), &y)
+            Shape::new(
+                name,
+                mark,
+                (LEFT + step * (f64::from(place) + 0.5)).round(),
+                (step * 0.3).round(),
+                &y,
+            )
         };
         Self {
             title,
@@ -77,14 +95,28 @@ impl Shape {
             Mark::Bar(value) => (y(*value), BOTTOM, String::new(), Vec::new()),
             Mark::Box(sample) => {
                 let plot = sample.box_plot();
-                let ([low, high], [bottom, median, top]) = (plot.whiskers.map(y), plot.quartiles.map(y));
+                let ([low, high], [bottom, median, top]) =
+                    (plot.whiskers.map(y), plot.quartiles.map(y));
                 let (mean, width) = (y(sample.mean()), 2.0 * half_width);
                 let lines = format!(
                     "M{x} {top}V{high}m-4 0h8M{x} {bottom}V{low}m-4 0h8M{x} {median}m-{half_width} 0h{width}M{x} {mean}m-3 0h6m-3-3v6"
                 );
-                (top, bottom, lines, plot.outliers.into_iter().map(y).collect())
+                (
+                    top,
+                    bottom,
+                    lines,
+                    plot.outliers.into_iter().map(y).collect(),
+                )
             }
         };
-        Self { name: name.to_owned(), x, half_width, top, height: bottom - top, lines, outliers }
+        Self {
+            name: name.to_owned(),
+            x,
+            half_width,
+            top,
+            height: bottom - top,
+            lines,
+            outliers,
+        }
     }
 }

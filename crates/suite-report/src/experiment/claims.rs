@@ -17,7 +17,12 @@ struct Evidence<'a> {
 }
 
 /// The section, the claim, what counts as holding, and that test.
-type Claim = (&'static str, &'static str, &'static str, fn(&Evidence) -> Finding);
+type Claim = (
+    &'static str,
+    &'static str,
+    &'static str,
+    fn(&Evidence) -> Finding,
+);
 
 #[rustfmt::skip]
 const CLAIMS: [Claim; 15] = [
@@ -41,14 +46,29 @@ const CLAIMS: [Claim; 15] = [
 pub(super) fn table(subjects: &[Results]) -> Table {
     let names = subjects.iter().map(|results| results.subject.name.as_str());
     let mut table = Table::new(["Section", "Claim", "Holds if"].into_iter().chain(names));
-    let of_paper = |results| Evidence { results, ways: Results::ways(results, Group::Paper).collect() };
-    let evidence: Vec<_> = subjects.iter().map(of_paper).filter(|evidence| evidence.ways.len() >= 3).collect();
+    let of_paper = |results| Evidence {
+        results,
+        ways: Results::ways(results, Group::Paper).collect(),
+    };
+    let evidence: Vec<_> = subjects
+        .iter()
+        .map(of_paper)
+        .filter(|evidence| evidence.ways.len() >= 3)
+        .collect();
     for (section, claim, criterion, test) in CLAIMS {
-        let findings = evidence.iter().map(test).map(|(holds, figures)| match figures.is_empty() {
-            true => verdict(holds),
-            false => format!("{} ({figures})", verdict(holds)),
-        });
-        table.push([section, claim, criterion].map(str::to_owned).into_iter().chain(findings));
+        let findings = evidence
+            .iter()
+            .map(test)
+            .map(|(holds, figures)| match figures.is_empty() {
+                true => verdict(holds),
+                false => format!("{} ({figures})", verdict(holds)),
+            });
+        table.push(
+            [section, claim, criterion]
+                .map(str::to_owned)
+                .into_iter()
+                .chain(findings),
+        );
     }
     table
 }
@@ -67,24 +87,37 @@ impl Evidence<'_> {
         let all = self.results.all_tests();
         let statements = 100.0 * statements / self.results.covered(&all).max(1) as f64;
         let faults = 100.0 * faults / self.results.detected(&all).len().max(1) as f64;
-        (statements < 1.0 && faults < 5.0, format!("{statements:.1}%, {faults:.1}%"))
+        (
+            statements < 1.0 && faults < 5.0,
+            format!("{statements:.1}%, {faults:.1}%"),
+        )
     }
 }
 
 fn suites_grow(evidence: &Evidence) -> Finding {
     let sizes = evidence.means(|way| &way.sessions);
-    (sizes.is_sorted(), format!("{:.0} to {:.0}", sizes[0], sizes[sizes.len() - 1]))
+    (
+        sizes.is_sorted(),
+        format!("{:.0} to {:.0}", sizes[0], sizes[sizes.len() - 1]),
+    )
 }
 
 fn falls(evidence: &Evidence, of: fn(&Way) -> &Sample) -> Finding {
     let losses = evidence.means(of);
     let (first, last) = (losses[0], losses[losses.len() - 1]);
-    (last < first && losses.is_sorted_by(|earlier, later| later <= earlier), format!("{first:.1} to {last:.1}"))
+    (
+        last < first && losses.is_sorted_by(|earlier, later| later <= earlier),
+        format!("{first:.1} to {last:.1}"),
+    )
 }
 
 fn two_beats_one(evidence: &Evidence) -> Finding {
     let losses = evidence.means(|way| &way.statements_lost);
-    let fewer = if losses[0] > 0.0 { 100.0 * (1.0 - losses[1] / losses[0]) } else { 0.0 };
+    let fewer = if losses[0] > 0.0 {
+        100.0 * (1.0 - losses[1] / losses[0])
+    } else {
+        0.0
+    };
     (fewer >= 100.0 / 3.0, format!("{fewer:.0}%"))
 }
 
@@ -92,15 +125,28 @@ fn levels_off(evidence: &Evidence, of: fn(&Way) -> &Sample) -> Finding {
     let losses = evidence.means(of);
     let middle = losses.len() / 2;
     let gain = losses[middle] - losses[losses.len() - 1];
-    (gain <= losses[0] / 10.0, format!("{gain:.1} after {}", evidence.ways[middle].name))
+    (
+        gain <= losses[0] / 10.0,
+        format!("{gain:.1} after {}", evidence.ways[middle].name),
+    )
 }
 
 fn sole_coverers_lie_low(Evidence { results, .. }: &Evidence) -> Finding {
     let mut coverers = vec![0; results.statements.groups.len()];
-    results.tests.iter().flat_map(|test| &test.statements).for_each(|group| coverers[*group as usize] += 1);
+    results
+        .tests
+        .iter()
+        .flat_map(|test| &test.statements)
+        .for_each(|group| coverers[*group as usize] += 1);
     let mean_level = |only_sole: bool| {
         let tests = results.tests.iter().zip(&results.relation.nodes);
-        let tests = tests.filter(|(test, _)| !only_sole || test.statements.iter().any(|group| coverers[*group as usize] == 1));
+        let tests = tests.filter(|(test, _)| {
+            !only_sole
+                || test
+                    .statements
+                    .iter()
+                    .any(|group| coverers[*group as usize] == 1)
+        });
         Sample::new(tests.filter_map(|(_, node)| Some(f64::from(node.as_ref()?.level)))).mean()
     };
     let (sole, all) = (mean_level(true), mean_level(false));
@@ -108,12 +154,21 @@ fn sole_coverers_lie_low(Evidence { results, .. }: &Evidence) -> Finding {
 }
 
 fn none_is_complete(evidence: &Evidence) -> Finding {
-    let least = Sample::new(evidence.ways.iter().map(|way| way.statements_lost.quantile(0.0))).quantile(0.0);
+    let least = Sample::new(
+        evidence
+            .ways
+            .iter()
+            .map(|way| way.statements_lost.quantile(0.0)),
+    )
+    .quantile(0.0);
     (least > 0.0, least.to_string())
 }
 
 fn picks_matter_little(evidence: &Evidence) -> Finding {
-    let ranges = evidence.ways.iter().map(|way| way.faults_lost.quantile(1.0) - way.faults_lost.quantile(0.0));
+    let ranges = evidence
+        .ways
+        .iter()
+        .map(|way| way.faults_lost.quantile(1.0) - way.faults_lost.quantile(0.0));
     let widest = ranges.fold(0.0, f64::max);
     (widest <= 3.0, widest.to_string())
 }
@@ -134,13 +189,24 @@ fn rules_are_alike(evidence: &Evidence) -> Finding {
             let highest = evidence.results.way(other.name.split(' ').next()?)?;
             Some((of(other).mean() - of(highest).mean()).abs())
         };
-        evidence.results.ways(Group::LevelRules).filter_map(gap).fold(0.0, f64::max)
+        evidence
+            .results
+            .ways(Group::LevelRules)
+            .filter_map(gap)
+            .fold(0.0, f64::max)
     };
-    evidence.shares(widest(|way| &way.statements_lost), widest(|way| &way.faults_lost))
+    evidence.shares(
+        widest(|way| &way.statements_lost),
+        widest(|way| &way.faults_lost),
+    )
 }
 
 fn clusters_add_variation(evidence: &Evidence) -> Finding {
-    let [low, all] = [evidence.ways[0], evidence.one_per_node()].map(|way| (way.cluster.mean(), way.statements_lost.deviation()));
-    let figures = format!("clusters {:.1} and {:.1}, σ {:.1} and {:.1}", low.0, all.0, low.1, all.1);
+    let [low, all] = [evidence.ways[0], evidence.one_per_node()]
+        .map(|way| (way.cluster.mean(), way.statements_lost.deviation()));
+    let figures = format!(
+        "clusters {:.1} and {:.1}, σ {:.1} and {:.1}",
+        low.0, all.0, low.1, all.1
+    );
     ((all.0 - low.0) * (all.1 - low.1) > 0.0, figures)
 }

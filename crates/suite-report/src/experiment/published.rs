@@ -19,7 +19,15 @@ pub(super) struct Size {
 
 pub(super) fn sizes() -> [Size; 3] {
     let size = |name: &str, code: [u64; 4], counts: [u64; 7], mean_attributes, kilobytes| {
-        let [faults, sessions, requests, attributes, longest_session, most_attributes, concepts] = counts;
+        let [
+            faults,
+            sessions,
+            requests,
+            attributes,
+            longest_session,
+            most_attributes,
+            concepts,
+        ] = counts;
         Size {
             name: format!("{name} (paper)"),
             code: code.map(Some),
@@ -35,9 +43,27 @@ pub(super) fn sizes() -> [Size; 3] {
         }
     };
     [
-        size("Book", [11, 319, 1720, 7615], [40, 125, 3640, 10, 160, 10, 72], 6.9, [1100.0, 65.0]),
-        size("CPM", [75, 173, 1260, 9401], [135, 890, 12352, 69, 585, 40, 2695], 6.7, [1500.0, 268.0]),
-        size("MASPLAS", [9, 22, 108, 999], [29, 169, 1107, 24, 69, 14, 682], 4.8, [336.0, 20.0]),
+        size(
+            "Book",
+            [11, 319, 1720, 7615],
+            [40, 125, 3640, 10, 160, 10, 72],
+            6.9,
+            [1100.0, 65.0],
+        ),
+        size(
+            "CPM",
+            [75, 173, 1260, 9401],
+            [135, 890, 12352, 69, 585, 40, 2695],
+            6.7,
+            [1500.0, 268.0],
+        ),
+        size(
+            "MASPLAS",
+            [9, 22, 108, 999],
+            [29, 169, 1107, 24, 69, 14, 682],
+            4.8,
+            [336.0, 20.0],
+        ),
     ]
 }
 

@@ -2,7 +2,9 @@
 
 use anyhow::{Context, Result, ensure};
 use suite_records::Reader;
-use suite_records::matrix::{Confirmation, Fault, Group, Relation, Statements, Subject, Suites, Test};
+use suite_records::matrix::{
+    Confirmation, Fault, Group, Relation, Statements, Subject, Suites, Test,
+};
 
 use super::measures::{Sample, apfd, apfd_of_any_order};
 
@@ -41,9 +43,14 @@ impl Results {
         input.for_each(|line| {
             let kind = line.type_name()?;
             if &*kind == "subject" {
-                subjects.push(Self { subject: line.parse()?, ..Self::default() });
+                subjects.push(Self {
+                    subject: line.parse()?,
+                    ..Self::default()
+                });
             }
-            let results = subjects.last_mut().ok_or_else(|| line.error("a `subject` record must come first"))?;
+            let results = subjects
+                .last_mut()
+                .ok_or_else(|| line.error("a `subject` record must come first"))?;
             match &*kind {
                 "statements" => results.statements = line.parse()?,
                 "fault" => results.faults.push(line.parse()?),
@@ -58,17 +65,33 @@ impl Results {
     }
 
     pub fn measure(&mut self) -> Result<()> {
-        let within = |numbers: &[u32], count: usize| numbers.iter().all(|number| (*number as usize) < count);
-        let (groups, faults, tests) = (self.statements.groups.len(), self.faults.len(), self.tests.len());
+        let within =
+            |numbers: &[u32], count: usize| numbers.iter().all(|number| (*number as usize) < count);
+        let (groups, faults, tests) = (
+            self.statements.groups.len(),
+            self.faults.len(),
+            self.tests.len(),
+        );
         ensure!(
-            self.tests.iter().all(|test| within(&test.statements, groups) && within(&test.faults, faults))
-                && self.suites.iter().flat_map(|suites| &suites.by_seed).all(|suite| within(suite, tests))
+            self.tests
+                .iter()
+                .all(|test| within(&test.statements, groups) && within(&test.faults, faults))
+                && self
+                    .suites
+                    .iter()
+                    .flat_map(|suites| &suites.by_seed)
+                    .all(|suite| within(suite, tests))
                 && self.relation.nodes.len() == tests,
             "records are missing, or are of different runs"
         );
-        self.ways = self.suites.iter().map(|suites| self.measured(suites)).collect::<Result<_>>()?;
+        self.ways = self
+            .suites
+            .iter()
+            .map(|suites| self.measured(suites))
+            .collect::<Result<_>>()?;
         for name in ["1-lim", "2-lim", "1-per"] {
-            self.way(name).with_context(|| format!("there are no {name} suites"))?;
+            self.way(name)
+                .with_context(|| format!("there are no {name} suites"))?;
         }
         Ok(())
     }
@@ -76,15 +99,26 @@ impl Results {
     fn measured(&self, suites: &Suites) -> Result<Way> {
         let all = self.all_tests();
         let (statements, faults) = (self.covered(&all), self.detected(&all).len());
-        let sample = |measure: &dyn Fn(&[u32]) -> f64| Sample::new(suites.by_seed.iter().map(|suite| measure(suite)));
-        let total = |of: fn(&Test) -> u64| sample(&|suite| self.of(suite).map(of).sum::<u64>() as f64);
-        let finds = |suite: &[u32]| -> Vec<&[u32]> { self.of(suite).map(|test| &test.faults[..]).collect() };
-        let cluster = |test: &u32| self.relation.nodes[*test as usize].map_or(1.0, |node| f64::from(node.tests));
+        let sample = |measure: &dyn Fn(&[u32]) -> f64| {
+            Sample::new(suites.by_seed.iter().map(|suite| measure(suite)))
+        };
+        let total =
+            |of: fn(&Test) -> u64| sample(&|suite| self.of(suite).map(of).sum::<u64>() as f64);
+        let finds = |suite: &[u32]| -> Vec<&[u32]> {
+            self.of(suite).map(|test| &test.faults[..]).collect()
+        };
+        let cluster = |test: &u32| {
+            self.relation.nodes[*test as usize].map_or(1.0, |node| f64::from(node.tests))
+        };
         Ok(Way {
             name: suites.name.clone(),
             group: suites.group,
             command: suites.command.clone(),
-            first_suite: suites.by_seed.first().context("a way of choosing has no seed")?.clone(),
+            first_suite: suites
+                .by_seed
+                .first()
+                .context("a way of choosing has no seed")?
+                .clone(),
             sessions: total(|_| 1),
             requests: total(|test| test.requests.into()),
             bytes: total(|test| test.bytes),
@@ -118,7 +152,10 @@ impl Results {
     pub fn covered(&self, suite: &[u32]) -> u64 {
         let groups = &self.statements.groups;
         let found = union(self.of(suite).map(|test| &test.statements), groups.len());
-        found.iter().map(|group| u64::from(groups[*group as usize])).sum()
+        found
+            .iter()
+            .map(|group| u64::from(groups[*group as usize]))
+            .sum()
     }
 
     pub fn detected(&self, suite: &[u32]) -> Vec<u32> {
@@ -133,6 +170,9 @@ impl Results {
 
 fn union<'a>(sets: impl Iterator<Item = &'a Vec<u32>>, bound: usize) -> Vec<u32> {
     let mut is_in = vec![false; bound];
-    sets.flatten().for_each(|member| is_in[*member as usize] = true);
-    (0..bound as u32).filter(|member| is_in[*member as usize]).collect()
+    sets.flatten()
+        .for_each(|member| is_in[*member as usize] = true);
+    (0..bound as u32)
+        .filter(|member| is_in[*member as usize])
+        .collect()
 }

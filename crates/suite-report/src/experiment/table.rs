@@ -6,7 +6,9 @@ pub(super) struct Table {
 
 impl Table {
     pub fn new(columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { rows: vec![columns.into_iter().map(Into::into).collect()] }
+        Self {
+            rows: vec![columns.into_iter().map(Into::into).collect()],
+        }
     }
 
     pub fn push(&mut self, cells: impl IntoIterator<Item = String>) {
@@ -19,19 +21,29 @@ impl Table {
             format!("| {} |\n", cells.join(" | "))
         };
         let rule = format!("|{}\n", "---|".repeat(self.rows[0].len()));
-        [line(&self.rows[0]), rule].into_iter().chain(self.rows[1..].iter().map(line)).collect()
+        [line(&self.rows[0]), rule]
+            .into_iter()
+            .chain(self.rows[1..].iter().map(line))
+            .collect()
     }
 
     pub fn csv(&self) -> String {
         let cell = |cell: &String| {
             // A spreadsheet would run a name that starts like a formula.
-            let guard = if cell.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
+            let guard = if cell.starts_with(['=', '+', '-', '@', '\t', '\r']) {
+                "'"
+            } else {
+                ""
+            };
             match cell.contains([',', '"', '\n', '\r']) {
                 true => format!("\"{guard}{}\"", cell.replace('"', "\"\"")),
                 false => format!("{guard}{cell}"),
             }
         };
-        self.rows.iter().map(|row| row.iter().map(cell).collect::<Vec<_>>().join(",") + "\n").collect()
+        self.rows
+            .iter()
+            .map(|row| row.iter().map(cell).collect::<Vec<_>>().join(",") + "\n")
+            .collect()
     }
 }
 
