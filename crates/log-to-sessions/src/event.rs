@@ -28,13 +28,13 @@ pub enum Extra {
     Cookies,
     /// Hashes of the cookies that may name the visitor later: those set, and weaker ones sent.
     LaterCookies,
-    /// Headers, body and what the response offered.
+    /// JSON: a capture record, or else the headers and body that a log holds.
     Detail,
 }
 
 const EXTRAS: usize = Extra::Detail as usize + 1;
 
-/// Bits that say how an event may be joined with others.
+/// Bits that say more about an event. Carry files hold them, so none may change its meaning.
 pub mod mark {
     /// The source names no address, so only a cookie can join the event with another.
     pub const NO_ADDRESS: u8 = 1;
@@ -42,6 +42,8 @@ pub mod mark {
     pub const MAY_ROTATE_AT_ONCE: u8 = 2;
     /// The response has likely replaced the cookie, unseen.
     pub const MAY_ROTATE: u8 = 4;
+    /// The detail is a capture record.
+    pub const CAPTURED: u8 = 8;
 }
 
 /// An event that is yet to be encoded.

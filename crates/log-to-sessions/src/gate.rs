@@ -18,11 +18,12 @@ pub struct Pass<'a> {
 }
 
 impl Gate {
-    pub fn wait_for_room(&self) {
-        drop(
-            self.freed
-                .wait_while(self.lock(), |bytes| *bytes >= MOST_BYTES),
-        );
+    /// Makes the next item only when there is room for it.
+    pub fn throttle<T>(&self, mut items: impl Iterator<Item = T>) -> impl Iterator<Item = T> {
+        std::iter::from_fn(move || {
+            drop(self.freed.wait_while(self.lock(), |bytes| *bytes >= MOST_BYTES));
+            items.next()
+        })
     }
 
     pub fn admit(&self, bytes: usize) -> Pass<'_> {

@@ -115,6 +115,16 @@ impl<'a> Identifier<'a> {
     }
 
     #[inline]
+    pub fn has_cookies(&self) -> bool {
+        !self.cookies.is_empty() || !self.later_cookies.is_empty()
+    }
+
+    #[inline]
+    pub fn names_nobody(&self) -> bool {
+        self.marks & mark::NO_ADDRESS != 0 && self.cookies.is_empty()
+    }
+
+    #[inline]
     fn identify_address(&mut self, hit: &Hit, recording: Option<&str>, host: u64) {
         let has_address = !is_placeholder(hit.client);
         let client = if has_address {

@@ -1,16 +1,19 @@
 //! From logs to events in the sort by time.
 
+mod agents;
 mod encode;
 mod identity;
 mod intake;
-mod recorded;
+mod recording;
+mod redact;
+mod sighting;
 mod tallies;
 
 use std::fs::OpenOptions;
 use std::io::Write;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use log_formats::Chunk;
@@ -21,11 +24,18 @@ use crate::gate::Gate;
 use crate::origins::Dictionary;
 use crate::sort::{Key, Sorter};
 use crate::{Log, Settings, Summary};
-use encode::{Encoded, Encoder};
+use encode::{Encoded, Encoders};
 pub use identity::{Identifier, bare_host};
 pub use intake::Intake;
-pub use recorded::{Sighting, read_line};
+use recording::Recordings;
+pub use sighting::{Sighting, read_line};
 pub use tallies::{Counts, LogName, Tallies};
+
+/// Chunks of a recording are encoded as they are read, since their order matters.
+enum Work {
+    ToDo(Chunk),
+    Done(Box<Encoded>),
+}
 
 /// The chunks of all logs, one log after the other.
 pub fn chunks_of(
@@ -67,28 +77,28 @@ pub fn read_logs(
         .as_deref()
         .map(create_private)
         .transpose()?;
+    let encoders = Encoders::new(settings, key, dictionary);
+    let mut recordings = Recordings::new(key, settings)?;
     let gate = Gate::default();
-    let chunks = chunks_of(logs).map(|chunk| {
+    let work = chunks_of(logs).map(|chunk| {
         let (log, chunk) = chunk?;
-        gate.wait_for_room();
-        Ok((log, gate.admit(chunk.bytes()), chunk))
+        let pass = gate.admit(chunk.bytes());
+        let work = if chunk.is_recording() {
+            Work::Done(Box::new(encoders.encode(&chunk, Some(recordings.capturer(&log)))?))
+        } else {
+            Work::ToDo(chunk)
+        };
+        Ok((log, pass, work))
     });
-
-    // An encoder learns the log's agents and cookie names, so it is worth passing on.
-    let idle = Mutex::new(Vec::new());
-    let idle = || idle.lock().unwrap_or_else(PoisonError::into_inner);
-    let encode = |(log, pass, chunk)| {
-        let encoder = idle().pop();
-        let mut encoder = encoder.unwrap_or_else(|| Encoder::new(settings, key, dictionary));
-        let encoded = encoder.encode(&chunk)?;
-        idle().push(encoder);
-        Ok((log, pass, encoded))
+    let encode = |(log, pass, work)| match work {
+        Work::ToDo(chunk) => Ok((log, pass, encoders.encode(&chunk, None)?)),
+        Work::Done(encoded) => Ok((log, pass, *encoded)),
     };
 
     let mut intake = Intake::default();
     let mut tallies = Tallies::new(summary);
     let mut first_time = None;
-    map_in_order(chunks, encode, |(log, _pass, encoded)| {
+    map_in_order(gate.throttle(work), encode, |(log, _pass, encoded)| {
         let Encoded {
             events: bytes,
             rejected_lines,

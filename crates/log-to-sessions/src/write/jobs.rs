@@ -14,8 +14,8 @@ const JOB_BYTES: usize = 128 << 10;
 const REQUEST_OVERHEAD: usize = 80;
 /// An agent up to this length is not worth counting against its session.
 const ORDINARY_ORIGIN: usize = 160;
-/// Parsed, a detail takes several times the memory of its text.
-const DETAIL_FACTOR: usize = 3;
+/// Parsed, a detail takes thrice the memory of its text. Past this size it is a body, which does not.
+const LARGEST_BODILESS_DETAIL: usize = 256 << 10;
 /// No event weighs more than this many times its bytes, since a shared origin is short.
 const MOST_WEIGHT_A_BYTE: usize = 16;
 
@@ -130,11 +130,12 @@ impl<'a> Jobs<'a> {
             .iter()
             .filter(|byte| super::record::needs_escape(**byte))
             .count();
+        let detail = event.extra(Extra::Detail).len();
         REQUEST_OVERHEAD
             + line.len()
             + 5 * escapes
             + self.origins.of(event).len().saturating_sub(ORDINARY_ORIGIN)
-            + DETAIL_FACTOR * event.extra(Extra::Detail).len()
+            + detail + 2 * detail.min(LARGEST_BODILESS_DETAIL)
     }
 }
 

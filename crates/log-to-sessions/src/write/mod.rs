@@ -36,7 +36,6 @@ pub fn write_sessions(
     );
     let gate = Gate::default();
     let jobs = std::iter::from_fn(|| {
-        gate.wait_for_room();
         let job = jobs.next_job().transpose()?;
         Some(
             job.map(|job| (gate.admit(job.events.len()), job))
@@ -50,7 +49,7 @@ pub fn write_sessions(
         }
         Ok((pass, job, recorder))
     };
-    map_in_order(jobs, render, |(_pass, job, recorder)| {
+    map_in_order(gate.throttle(jobs), render, |(_pass, job, recorder)| {
         out.write_all(&recorder.records)?;
         summary.requests += recorder.requests;
         for piece in &job.pieces {

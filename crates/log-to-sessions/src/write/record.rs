@@ -1,11 +1,11 @@
 //! A session's JSON, written without building a [`suite_records::Session`] first.
 
 use anyhow::{Result, ensure};
-use suite_records::MAX_RECORD_BYTES;
+use suite_records::{Capture, MAX_RECORD_BYTES};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::time::TimeWriter;
-use crate::event::{Event, Extra, events};
+use crate::event::{Event, Extra, events, mark};
 use crate::origins::Origins;
 
 const ID_DIGITS: usize = 32;
@@ -52,7 +52,11 @@ impl<'a> Recorder<'a> {
             self.records.push(b',');
         }
         self.records.extend_from_slice(br#""requests":"#);
-        self.append_requests(session)?;
+        if events(session).any(|event| event.is_marked(mark::CAPTURED)) {
+            self.append_captured_requests(session)?;
+        } else {
+            self.append_requests(session)?;
+        }
 
         let hash = xxh3_128(&self.records[content..]);
         self.records[id..id + ID_DIGITS]
@@ -64,6 +68,29 @@ impl<'a> Recorder<'a> {
             MAX_RECORD_BYTES >> 20
         );
         Ok(())
+    }
+
+    /// Responses were recorded, so the requests can say where their live values come from.
+    fn append_captured_requests(&mut self, session: &[u8]) -> Result<()> {
+        let captures = events(session).map(|event| self.capture_of(event));
+        let requests = live_values::requests_of(captures.collect::<Result<_>>()?);
+        self.requests += requests.len() as u64;
+        Ok(serde_json::to_writer(&mut self.records, &requests)?)
+    }
+
+    fn capture_of(&mut self, event: Event) -> Result<Capture> {
+        let mut capture = Capture::default();
+        if event.is_marked(mark::CAPTURED) {
+            capture = serde_json::from_slice(event.extra(Extra::Detail))?;
+            let mut time = Vec::new();
+            self.times.append(event.time(), &mut time)?;
+            capture.request.time = String::from_utf8(time)?;
+        } else {
+            let start = self.records.len();
+            self.append_request(event)?;
+            capture.request = serde_json::from_slice(&self.records.split_off(start))?;
+        }
+        Ok(capture)
     }
 
     fn append_requests(&mut self, session: &[u8]) -> Result<()> {
@@ -98,6 +125,10 @@ impl<'a> Recorder<'a> {
                 out.extend_from_slice(itoa::Buffer::new().format(status).as_bytes());
             }
             None => out.push(b'"'),
+        }
+        if let [b'{', headers_and_body @ .., b'}'] = event.extra(Extra::Detail) {
+            out.push(b',');
+            out.extend_from_slice(headers_and_body);
         }
         out.push(b'}');
         Ok(())

@@ -11,6 +11,8 @@ use crate::Filter;
 
 pub struct Sighting<'a> {
     pub hit: &'a Hit<'a>,
+    /// The address itself. A capture has it only on request.
+    pub client: &'a str,
     /// If there is one, the hit's client is a keyed hash, and the cookies are in here.
     pub capture: Option<&'a Capture>,
 }
@@ -24,19 +26,20 @@ pub fn read_line(
     counts: &mut Counts,
     visit: impl FnOnce(Sighting, &mut Counts) -> Result<()>,
 ) -> Result<()> {
-    let (capture, host, captured);
+    let (mut capture, client, host, captured);
     let sighting = match line.entry {
-        Entry::Hit(hit) => Sighting { hit, capture: None },
+        Entry::Hit(hit) => Sighting { hit, client: hit.client, capture: None },
         Entry::Capture(text) => {
             let place = || format!("{source}: line {}", line.number);
             let Some(parsed) = parse_capture(text, line.number, counts).with_context(place)? else {
                 return Ok(());
             };
             capture = parsed;
+            client = capture.client.take().unwrap_or_default();
             host = bare_host(capture.host.as_deref().unwrap_or_default());
             captured = hit_of(&capture, &host).with_context(place)?;
             Sighting {
-                hit: &captured,
+                hit: &captured, client: &client,
                 capture: Some(&capture),
             }
         }
@@ -59,12 +62,9 @@ fn parse_capture(text: &str, number: u64, counts: &mut Counts) -> Result<Option<
         format: u32,
     }
 
-    let head: Head = match serde_json::from_str(text) {
-        Ok(head) => head,
-        Err(_) => {
-            counts.cut_records.push(number);
-            return Ok(None);
-        }
+    let Ok(head) = serde_json::from_str::<Head>(text) else {
+        counts.cut_records.push(number);
+        return Ok(None);
     };
     match &*head.r#type {
         "capture" => {}

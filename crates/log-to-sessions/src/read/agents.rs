@@ -1,0 +1,70 @@
+//! One thread's way to the dictionary of hosts and agents.
+
+use foldhash::HashMap;
+use log_formats::Hit;
+use redaction::redact_text;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
+
+use crate::origins::{Dictionary, origin_text};
+
+const MOST_REMEMBERED: usize = 1 << 14;
+
+pub struct Agents<'a> {
+    dictionary: &'a Dictionary,
+    keep_secrets: bool,
+    known: HashMap<u128, Known>,
+}
+
+struct Known {
+    number: u32,
+    /// The parts of the agent that could be a client's address, as `126.0.0.0` in Chrome's could.
+    address_like: Box<str>,
+}
+
+impl<'a> Agents<'a> {
+    pub fn new(dictionary: &'a Dictionary, keep_secrets: bool) -> Self {
+        Self { dictionary, keep_secrets, known: HashMap::default() }
+    }
+
+    /// The number of the hit's host and redacted agent, or their text if they have none.
+    #[inline]
+    pub fn origin(&mut self, hit: &Hit) -> Result<u32, Vec<u8>> {
+        let host = if hit.host.is_empty() { 0 } else { xxh3_64(hit.host.as_bytes()) };
+        let hash = xxh3_128_with_seed(hit.agent.as_bytes(), host);
+        match self.known.get(&hash) {
+            Some(known) if !holds(&known.address_like, hit.client) => Ok(known.number),
+            _ => self.unusual_origin(hit, hash),
+        }
+    }
+
+    fn unusual_origin(&mut self, hit: &Hit, hash: u128) -> Result<u32, Vec<u8>> {
+        let text = |client| {
+            if self.keep_secrets {
+                origin_text(hit.host, hit.agent)
+            } else {
+                origin_text(hit.host, &redact_text(hit.agent, client))
+            }
+        };
+        let address_like = address_like_parts(hit.agent).into_boxed_str();
+        if holds(&address_like, hit.client) {
+            return Err(text(Some(hit.client)));
+        }
+        let number = self.dictionary.number(hash, || text(None))?;
+        if self.known.len() >= MOST_REMEMBERED {
+            self.known.clear();
+        }
+        self.known.insert(hash, Known { number, address_like });
+        Ok(number)
+    }
+}
+
+fn address_like_parts(agent: &str) -> String {
+    let parts = agent.split(|character: char| !character.is_ascii_hexdigit() && !matches!(character, '.' | ':'));
+    let parts = parts.filter(|part| part.len() >= "::1".len());
+    parts.filter(|part| part.matches('.').count() >= 3 || part.matches(':').count() >= 2).collect()
+}
+
+#[inline]
+fn holds(text: &str, client: &str) -> bool {
+    !client.is_empty() && text.len() >= client.len() && text.contains(client)
+}

@@ -1,0 +1,164 @@
+//! The privacy defaults on logged requests.
+//!
+//! Redaction takes microseconds, and nearly all targets and headers of a log repeat and hold nothing.
+//! So each is judged alone, the verdict is remembered, and only suspects get the whole treatment.
+
+use std::borrow::Cow;
+use std::hash::BuildHasher;
+
+use anyhow::Result;
+use foldhash::quality::RandomState;
+use live_values::keep_replayable_headers;
+use log_formats::Hit;
+use percent_encoding::percent_decode;
+use redaction::{drop_client_headers, redact_request, redact_target};
+use serde::Serialize;
+use suite_records::{Body, Headers, Request};
+
+const VERDICTS_REMEMBERED: usize = 1 << 15;
+/// A shorter cookie value may stand in a target by chance.
+const SHORTEST_TELLING_COOKIE: usize = 6;
+
+/// What a log holds of a request besides its line: the last fields of a [`Request`].
+#[derive(Serialize)]
+struct Logged {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    headers: Headers,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    body: Option<Body>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Verdict {
+    Clean,
+    Suspect,
+    /// A header that no session holds.
+    Dropped,
+}
+
+pub struct Redactor {
+    keep_secrets: bool,
+    hasher: RandomState,
+    /// Hashes of texts with their verdicts. A newcomer takes its slot from whatever was there.
+    verdicts: Vec<Option<(u64, Verdict)>>,
+}
+
+impl Redactor {
+    pub fn new(keep_secrets: bool) -> Self {
+        Self { keep_secrets, hasher: RandomState::default(), verdicts: vec![None; VERDICTS_REMEMBERED] }
+    }
+
+    /// Gives the hit's target, and appends the JSON of its [`Logged`] unless that is empty.
+    #[inline]
+    pub fn redact<'a>(&mut self, hit: &Hit<'a>, detail: &mut Vec<u8>) -> Result<Cow<'a, str>> {
+        let is_clean = hit.body.is_none()
+            && self.target_is_clean(hit.target)
+            && (hit.headers.is_empty() || self.append_clean_headers(hit, detail)?)
+            && (hit.cookies.is_empty() || !repeats_a_cookie(hit, detail));
+        if is_clean {
+            return Ok(hit.target.into());
+        }
+        detail.clear();
+        self.redact_whole(hit, detail)
+    }
+
+    fn redact_whole<'a>(&self, hit: &Hit<'a>, detail: &mut Vec<u8>) -> Result<Cow<'a, str>> {
+        let mut request = Request { body: hit.body.cloned(), headers: hit.headers.to_vec(), ..Request::default() };
+        hit.target.clone_into(&mut request.target);
+        keep_replayable_headers(&mut request.headers);
+        if self.keep_secrets {
+            drop_client_headers(&mut request.headers);
+        } else {
+            // The cookies are only there to be recognised in other fields.
+            if !hit.cookies.is_empty() {
+                request.headers.push(("Cookie".to_owned(), hit.cookies.to_owned()));
+            }
+            redact_request(&mut request, Some(hit.client).filter(|client| !client.is_empty()), &());
+            request.headers.retain(|(name, _)| name != "Cookie");
+        }
+        let Request { target, headers, body, .. } = request;
+        if !headers.is_empty() || body.is_some() {
+            serde_json::to_writer(detail, &Logged { headers, body })?;
+        }
+        Ok(target.into())
+    }
+
+    #[inline]
+    fn target_is_clean(&mut self, target: &str) -> bool {
+        let judge = || {
+            let is_clean = !may_hold_an_address(target) && redact_target(target, None) == target;
+            if is_clean { Verdict::Clean } else { Verdict::Suspect }
+        };
+        self.keep_secrets || self.verdict(self.hasher.hash_one(target), judge) == Verdict::Clean
+    }
+
+    /// Tells whether all were clean.
+    fn append_clean_headers(&mut self, hit: &Hit, detail: &mut Vec<u8>) -> Result<bool> {
+        let keep_secrets = self.keep_secrets;
+        for header in hit.headers.iter() {
+            match self.verdict(self.hasher.hash_one(header), || judge_header(header, keep_secrets)) {
+                Verdict::Suspect => return Ok(false),
+                Verdict::Dropped => {}
+                Verdict::Clean => {
+                    detail.extend_from_slice(if detail.is_empty() { br#"{"headers":["# } else { b"," });
+                    serde_json::to_writer(&mut *detail, &header)?;
+                }
+            }
+        }
+        if !detail.is_empty() {
+            detail.extend_from_slice(b"]}");
+        }
+        Ok(true)
+    }
+
+    #[inline]
+    fn verdict(&mut self, hash: u64, judge: impl FnOnce() -> Verdict) -> Verdict {
+        let slot = &mut self.verdicts[hash as usize % VERDICTS_REMEMBERED];
+        match slot {
+            Some((known, verdict)) if *known == hash => *verdict,
+            _ => slot.insert((hash, judge())).1,
+        }
+    }
+}
+
+fn judge_header((name, value): (&str, &str), keep_secrets: bool) -> Verdict {
+    let mut request = Request { headers: vec![(name.to_owned(), value.to_owned())], ..Request::default() };
+    keep_replayable_headers(&mut request.headers);
+    drop_client_headers(&mut request.headers);
+    if request.headers.is_empty() {
+        return Verdict::Dropped;
+    }
+    if keep_secrets {
+        return Verdict::Clean;
+    }
+    redact_request(&mut request, None, &());
+    let is_unchanged = matches!(&request.headers[..], [(_, redacted)] if redacted == value);
+    if is_unchanged && !may_hold_an_address(value) { Verdict::Clean } else { Verdict::Suspect }
+}
+
+/// What becomes of such a text depends on who sent it.
+fn may_hold_an_address(text: &str) -> bool {
+    let once: Cow<[u8]> = percent_decode(text.as_bytes()).into();
+    let text: Cow<[u8]> = percent_decode(&once).into();
+    let is_digit = |at: usize| text.get(at).is_some_and(u8::is_ascii_digit);
+    let (mut dots_between_digits, mut colons) = (0, 0);
+    for at in memchr::memchr2_iter(b'.', b':', &text) {
+        match text[at..] {
+            [b':', b':', ..] => return true,
+            [b':', ..] => colons += 1,
+            _ => dots_between_digits += usize::from(is_digit(at.wrapping_sub(1)) && is_digit(at + 1)),
+        }
+    }
+    dots_between_digits >= 3 || colons >= 7
+}
+
+fn repeats_a_cookie(hit: &Hit, detail: &[u8]) -> bool {
+    let values = redaction::cookies(hit.cookies).map(|(_, value)| value.as_bytes());
+    values.filter(|value| value.len() >= SHORTEST_TELLING_COOKIE).any(|value| {
+        // Its longest plain stretch is the same under any escaping.
+        let stretches = value.split(|byte| !byte.is_ascii_alphanumeric());
+        let stretch = stretches.map(|stretch| stretch.get(2..).unwrap_or_default()).max_by_key(|stretch| stretch.len());
+        let stretch = stretch.unwrap_or_default();
+        [hit.target.as_bytes(), detail].iter().any(|text| memchr::memmem::find(text, stretch).is_some())
+    })
+}
