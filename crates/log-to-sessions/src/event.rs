@@ -21,6 +21,7 @@ pub enum Extra {
     /// The address itself, for `--keep-client`.
     Client,
     /// What orders a session that starts here among those of equal time, if not the address.
+    /// Once an event that may be held has its session, this is its position in the order of time.
     Tie,
     /// The session that an earlier run gave the event to.
     Pin,
@@ -173,6 +174,16 @@ impl<'a> Event<'a> {
     pub fn tie(self) -> i64 {
         let own = self.extra(Extra::Tie).first_chunk();
         own.map_or(self.address() as i64, |tie| i64::from_le_bytes(*tie))
+    }
+
+    /// A copy in `buffer` with another [`Extra::Tie`], if the event has one.
+    pub fn with_tie(self, tie: i64, buffer: &mut Vec<u8>) -> Event<'_> {
+        self.0.clone_into(buffer);
+        let old = self.extra(Extra::Tie).first();
+        if let Some(at) = old.and_then(|byte| self.0.element_offset(byte)) {
+            buffer[at..at + size_of::<i64>()].copy_from_slice(&tie.to_le_bytes());
+        }
+        Event(buffer)
     }
 
     #[inline]

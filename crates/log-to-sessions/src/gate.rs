@@ -21,7 +21,10 @@ impl Gate {
     /// Makes the next item only when there is room for it.
     pub fn throttle<T>(&self, mut items: impl Iterator<Item = T>) -> impl Iterator<Item = T> {
         std::iter::from_fn(move || {
-            drop(self.freed.wait_while(self.lock(), |bytes| *bytes >= MOST_BYTES));
+            drop(
+                self.freed
+                    .wait_while(self.lock(), |bytes| *bytes >= MOST_BYTES),
+            );
             items.next()
         })
     }

@@ -35,7 +35,11 @@ pub fn write_partition_keys(
 }
 
 fn keyed_lines(chunk: &Chunk, settings: &Settings) -> Result<(Vec<u8>, Counts)> {
-    ensure!(!chunk.is_recording(), "{}: a HAR or GoReplay file has no lines to partition", chunk.source());
+    ensure!(
+        !chunk.is_recording(),
+        "{}: a HAR or GoReplay file has no lines to partition",
+        chunk.source()
+    );
     let mut lines = Vec::with_capacity(chunk.bytes() * 5 / 4);
     let mut counts = Counts::default();
     let mut identifier = Identifier::new(settings);

@@ -98,7 +98,7 @@ impl fmt::Display for Summary {
         if self.unattributed > 0 {
             write!(
                 f,
-                "; {} with no address or cookie, each alone",
+                "; {} with no address or cookie, each alone (`--key address-agent` groups those by agent)",
                 grouped(self.unattributed)
             )?;
         }

@@ -100,7 +100,7 @@ impl<'a> Carry<'a> {
         let mut next = replaces_file
             .then(|| night::start_file(&self))
             .transpose()?;
-        let (mut event, mut position) = (Vec::new(), 0);
+        let mut event = Vec::new();
         self.for_each_held(|held, line| {
             if let Some(next) = &mut next
                 && self.header.keeps_state(held.after)
@@ -109,15 +109,14 @@ impl<'a> Carry<'a> {
             }
             if held.after == night - 1 {
                 event.clear();
-                position += 1;
-                let appended = held.append_event(position, self.settings, dictionary, &mut event);
+                let appended = held.append_event(self.settings, dictionary, &mut event);
                 appended.map_err(|error| line.error(format_args!("broken record: {error}")))?;
                 intake.has_cookies |= events(&event).any(|event| event.has_cookies());
                 // Held requests come from earlier logs than any other of their time.
                 by_time.push(
                     sort::Key {
                         time: held.time,
-                        tie: i64::MIN,
+                        tie: i64::MIN.wrapping_add_unsigned(held.position),
                     },
                     &event,
                 )?;

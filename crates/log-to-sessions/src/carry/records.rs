@@ -21,6 +21,8 @@ pub struct Held<'a> {
     session: Option<(i64, u32)>,
     /// Microseconds since 1970.
     pub time: i64,
+    /// Orders requests of equal time.
+    pub position: u64,
     /// This and the cookies are keyed hashes.
     visitor: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -66,6 +68,7 @@ impl<'a> Held<'a> {
             after,
             session,
             time: event.time(),
+            position: event.tie() as u64,
             visitor: hex(event.address()),
             cookies: event.hashes(Extra::Cookies).map(hex).collect(),
             later_cookies: event.hashes(Extra::LaterCookies).map(hex).collect(),
@@ -79,10 +82,8 @@ impl<'a> Held<'a> {
         })
     }
 
-    /// `position` stands in for the address where sessions of equal time are ordered.
     pub fn append_event(
         &self,
-        position: u64,
         settings: &Settings,
         dictionary: &Dictionary,
         out: &mut Vec<u8>,
@@ -92,7 +93,7 @@ impl<'a> Held<'a> {
             "the time is out of range"
         );
         let (cookies, later_cookies) = (hashes(&self.cookies)?, hashes(&self.later_cookies)?);
-        let tie = xxh3_64(&position.to_le_bytes()).to_le_bytes();
+        let tie = xxh3_64(&self.position.to_le_bytes()).to_le_bytes();
         let pin = self.session.map(|(time, number)| {
             Key {
                 time,

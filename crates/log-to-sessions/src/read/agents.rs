@@ -23,13 +23,21 @@ struct Known {
 
 impl<'a> Agents<'a> {
     pub fn new(dictionary: &'a Dictionary, keep_secrets: bool) -> Self {
-        Self { dictionary, keep_secrets, known: HashMap::default() }
+        Self {
+            dictionary,
+            keep_secrets,
+            known: HashMap::default(),
+        }
     }
 
     /// The number of the hit's host and redacted agent, or their text if they have none.
     #[inline]
     pub fn origin(&mut self, hit: &Hit) -> Result<u32, Vec<u8>> {
-        let host = if hit.host.is_empty() { 0 } else { xxh3_64(hit.host.as_bytes()) };
+        let host = if hit.host.is_empty() {
+            0
+        } else {
+            xxh3_64(hit.host.as_bytes())
+        };
         let hash = xxh3_128_with_seed(hit.agent.as_bytes(), host);
         match self.known.get(&hash) {
             Some(known) if !holds(&known.address_like, hit.client) => Ok(known.number),
@@ -53,15 +61,24 @@ impl<'a> Agents<'a> {
         if self.known.len() >= MOST_REMEMBERED {
             self.known.clear();
         }
-        self.known.insert(hash, Known { number, address_like });
+        self.known.insert(
+            hash,
+            Known {
+                number,
+                address_like,
+            },
+        );
         Ok(number)
     }
 }
 
 fn address_like_parts(agent: &str) -> String {
-    let parts = agent.split(|character: char| !character.is_ascii_hexdigit() && !matches!(character, '.' | ':'));
+    let parts = agent
+        .split(|character: char| !character.is_ascii_hexdigit() && !matches!(character, '.' | ':'));
     let parts = parts.filter(|part| part.len() >= "::1".len());
-    parts.filter(|part| part.matches('.').count() >= 3 || part.matches(':').count() >= 2).collect()
+    parts
+        .filter(|part| part.matches('.').count() >= 3 || part.matches(':').count() >= 2)
+        .collect()
 }
 
 #[inline]

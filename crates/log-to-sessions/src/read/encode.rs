@@ -37,7 +37,12 @@ pub struct Encoders<'a> {
 
 impl<'a> Encoders<'a> {
     pub fn new(settings: &'a Settings, key: Option<&'a Key>, dictionary: &'a Dictionary) -> Self {
-        Self { settings, key, dictionary, idle: Mutex::default() }
+        Self {
+            settings,
+            key,
+            dictionary,
+            idle: Mutex::default(),
+        }
     }
 
     /// A chunk of a recording comes with its file's capturer.
@@ -80,18 +85,30 @@ impl Encoder<'_> {
             let mut recorded = None;
             match (line.entry, capturer) {
                 // Before any filter: a page that is left out may show which field is a password.
-                (Entry::Hit(hit), Some(capturer)) => recorded = Some(Box::new(capture(hit, capturer)?)),
+                (Entry::Hit(hit), Some(capturer)) => {
+                    recorded = Some(Box::new(capture(hit, capturer)?))
+                }
                 (Entry::Rejected, _) if settings.rejected.is_some() => {
                     encoded.rejected_lines.extend_from_slice(line.text);
                     encoded.rejected_lines.push(b'\n');
                 }
                 _ => {}
             }
-            read_line(&line, chunk.source(), &settings.filter, &mut counts, |sighting, counts| {
-                self.identifier.identify(&sighting, recording);
-                counts.unattributed += u64::from(self.identifier.names_nobody());
-                self.append(&sighting, sighting.capture.or(recorded.as_deref()), &mut encoded)
-            })
+            read_line(
+                &line,
+                chunk.source(),
+                &settings.filter,
+                &mut counts,
+                |sighting, counts| {
+                    self.identifier.identify(&sighting, recording);
+                    counts.unattributed += u64::from(self.identifier.names_nobody());
+                    self.append(
+                        &sighting,
+                        sighting.capture.or(recorded.as_deref()),
+                        &mut encoded,
+                    )
+                },
+            )
         })?;
         counts.tally.add(tally);
         self.detail = Vec::new();
@@ -99,7 +116,12 @@ impl Encoder<'_> {
     }
 
     #[inline]
-    fn append(&mut self, sighting: &Sighting, capture: Option<&Capture>, out: &mut Encoded) -> Result<()> {
+    fn append(
+        &mut self,
+        sighting: &Sighting,
+        capture: Option<&Capture>,
+        out: &mut Encoded,
+    ) -> Result<()> {
         let hit = sighting.hit;
         self.detail.clear();
         let target = match capture {
@@ -126,7 +148,13 @@ impl Encoder<'_> {
         if self.settings.keep_client {
             draft.set(Extra::Client, sighting.client.as_bytes());
         }
-        describe_visitor(&self.identifier, self.key, hit.agent, &mut self.cookies, &mut draft);
+        describe_visitor(
+            &self.identifier,
+            self.key,
+            hit.agent,
+            &mut self.cookies,
+            &mut draft,
+        );
 
         out.intake.has_cookies |= self.identifier.has_cookies();
         if self.key.is_some() {
@@ -140,7 +168,13 @@ impl Encoder<'_> {
 
 /// Puts the visitor's hashes in `draft`, under `key` if there is one. `buffer` holds their bytes.
 #[inline]
-fn describe_visitor<'a>(visitor: &Identifier, key: Option<&Key>, agent: &str, buffer: &'a mut Vec<u8>, draft: &mut Draft<'a>) {
+fn describe_visitor<'a>(
+    visitor: &Identifier,
+    key: Option<&Key>,
+    agent: &str,
+    buffer: &'a mut Vec<u8>,
+    draft: &mut Draft<'a>,
+) {
     let disguise = |hash: u64| key.map_or(hash, |key| key.hash(hash.to_le_bytes()) as u64);
     draft.address = disguise(visitor.address);
     draft.marks |= visitor.marks;
@@ -150,7 +184,10 @@ fn describe_visitor<'a>(visitor: &Identifier, key: Option<&Key>, agent: &str, bu
     // The order of sessions must depend neither on the key nor on the order of lines.
     let mut tie = visitor.address;
     if visitor.has_cookies() {
-        tie = xxh3_64_with_seed(agent.as_bytes(), tie ^ visitor.cookies.first().unwrap_or(&0));
+        tie = xxh3_64_with_seed(
+            agent.as_bytes(),
+            tie ^ visitor.cookies.first().unwrap_or(&0),
+        );
     }
     buffer.clear();
     buffer.extend_from_slice(&tie.to_le_bytes());

@@ -15,18 +15,11 @@ const MOST_NAMES_REMEMBERED: usize = 4096;
 /// A session cookie this long holds the session's data, and changes with it.
 const SHORTEST_STATE_COOKIE: usize = 60;
 
-/// What servers and log filters write where there is no value.
-const PLACEHOLDERS: [&str; 14] = [
-    "redacted",
-    "filtered",
-    "masked",
-    "hidden",
-    "removed",
+/// What applications put in a cookie that names nobody.
+const VOID_VALUES: [&str; 7] = [
     "deleted",
     "expired",
-    "unknown",
     "undefined",
-    "null",
     "none",
     "nil",
     "anonymous",
@@ -127,10 +120,12 @@ impl<'a> Identifier<'a> {
     #[inline]
     fn identify_address(&mut self, hit: &Hit, recording: Option<&str>, host: u64) {
         let has_address = !is_placeholder(hit.client);
+        let by_agent = self.settings.key == VisitorKey::AddressAgent;
+        let stand_in = || recording.or((by_agent && !hit.agent.is_empty()).then_some(""));
         let client = if has_address {
             Some(hit.client)
         } else {
-            recording
+            stand_in()
         };
         self.marks = if client.is_some() {
             0
@@ -139,7 +134,7 @@ impl<'a> Identifier<'a> {
         };
         // With no address, the hash only orders sessions of equal time, and spreads them over partitions.
         self.address = xxh3_64_with_seed(client.unwrap_or(hit.target).as_bytes(), host);
-        if self.settings.key == VisitorKey::AddressAgent || !has_address {
+        if by_agent || !has_address {
             self.address = xxh3_64_with_seed(hit.agent.as_bytes(), self.address);
         }
     }
@@ -242,18 +237,17 @@ fn rotation(hit: &Hit) -> u8 {
     }
 }
 
-/// Such as `-`, `***`, `[REDACTED]`, `xxxx` or `0.0.0.0`.
+/// What logs write for nothing, and also such as `deleted`, `xxxx` or `0.0.0.0`.
 #[inline]
 fn is_placeholder(value: &str) -> bool {
-    if value.starts_with(['1', '2', '3', '4', '5', '6', '7', '8', '9']) {
-        return false;
-    }
-    let word = value.trim_matches(|character: char| !character.is_ascii_alphanumeric());
-    word.bytes().all(|byte| matches!(byte, b'0' | b'.' | b':'))
-        || (word.len() > 2 && word.bytes().all(|byte| matches!(byte, b'x' | b'X' | b'.')))
-        || PLACEHOLDERS
-            .iter()
-            .any(|placeholder| placeholder.eq_ignore_ascii_case(word))
+    let is_made_of = |marks: &[u8]| value.bytes().all(|byte| marks.contains(&byte));
+    !matches!(value.as_bytes(), [b'1'..=b'9', ..])
+        && (log_formats::is_placeholder(value.as_bytes())
+            || is_made_of(b"0.:")
+            || (value.len() > 2 && is_made_of(b"xX*."))
+            || VOID_VALUES
+                .iter()
+                .any(|void| void.eq_ignore_ascii_case(value)))
 }
 
 /// A host as hits name it: in lower case, without a scheme or a port.
@@ -284,7 +278,7 @@ mod tests {
             "-",
             "***",
             "[REDACTED]",
-            "<hidden>",
+            "<masked>",
             "deleted",
             "0.0.0.0",
             "::",

@@ -84,7 +84,9 @@ pub fn read_logs(
         let (log, chunk) = chunk?;
         let pass = gate.admit(chunk.bytes());
         let work = if chunk.is_recording() {
-            Work::Done(Box::new(encoders.encode(&chunk, Some(recordings.capturer(&log)))?))
+            Work::Done(Box::new(
+                encoders.encode(&chunk, Some(recordings.capturer(&log)))?,
+            ))
         } else {
             Work::ToDo(chunk)
         };

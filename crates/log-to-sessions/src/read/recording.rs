@@ -22,12 +22,20 @@ pub struct Recordings {
 impl Recordings {
     pub fn new(key: Option<&Key>, settings: &Settings) -> Result<Self> {
         let key = key.cloned().map_or_else(Key::random, Ok)?;
-        Ok(Self { key, keep: Keep { client: false, secrets: settings.keep_secrets }, current: None })
+        Ok(Self {
+            key,
+            keep: Keep {
+                client: false,
+                secrets: settings.keep_secrets,
+            },
+            current: None,
+        })
     }
 
     /// It learns from a file's earlier responses what is secret, so it must see them in order.
     pub fn capturer(&mut self, log: &Arc<LogName>) -> &Capturer {
-        self.current.take_if(|(current, _)| !Arc::ptr_eq(current, log));
+        self.current
+            .take_if(|(current, _)| !Arc::ptr_eq(current, log));
         let fresh = || (log.clone(), Capturer::new(self.key.clone(), self.keep));
         &self.current.get_or_insert_with(fresh).1
     }
@@ -45,11 +53,18 @@ pub fn capture(hit: &Hit, capturer: &Capturer) -> Result<Capture> {
         method: hit.method.to_owned(),
         target: hit.target.to_owned(),
         status: hit.status,
-        body: hit.body.cloned().or_else(|| (takes_body && announces_no_body(&headers)).then(|| Body::Text(String::new()))),
+        body: hit.body.cloned().or_else(|| {
+            (takes_body && announces_no_body(&headers)).then(|| Body::Text(String::new()))
+        }),
         headers,
         ..Request::default()
     };
-    let response_body = hit.response_body.map(Body::bytes).transpose().unwrap_or_default().flatten();
+    let response_body = hit
+        .response_body
+        .map(Body::bytes)
+        .transpose()
+        .unwrap_or_default()
+        .flatten();
     Ok(capturer.capture(Observed {
         client: hit.client,
         host: Some(hit.host.to_owned()).filter(|host| !host.is_empty()),

@@ -45,7 +45,11 @@ pub struct Redactor {
 
 impl Redactor {
     pub fn new(keep_secrets: bool) -> Self {
-        Self { keep_secrets, hasher: RandomState::default(), verdicts: vec![None; VERDICTS_REMEMBERED] }
+        Self {
+            keep_secrets,
+            hasher: RandomState::default(),
+            verdicts: vec![None; VERDICTS_REMEMBERED],
+        }
     }
 
     /// Gives the hit's target, and appends the JSON of its [`Logged`] unless that is empty.
@@ -63,7 +67,11 @@ impl Redactor {
     }
 
     fn redact_whole<'a>(&self, hit: &Hit<'a>, detail: &mut Vec<u8>) -> Result<Cow<'a, str>> {
-        let mut request = Request { body: hit.body.cloned(), headers: hit.headers.to_vec(), ..Request::default() };
+        let mut request = Request {
+            body: hit.body.cloned(),
+            headers: hit.headers.to_vec(),
+            ..Request::default()
+        };
         hit.target.clone_into(&mut request.target);
         keep_replayable_headers(&mut request.headers);
         if self.keep_secrets {
@@ -71,12 +79,23 @@ impl Redactor {
         } else {
             // The cookies are only there to be recognised in other fields.
             if !hit.cookies.is_empty() {
-                request.headers.push(("Cookie".to_owned(), hit.cookies.to_owned()));
+                request
+                    .headers
+                    .push(("Cookie".to_owned(), hit.cookies.to_owned()));
             }
-            redact_request(&mut request, Some(hit.client).filter(|client| !client.is_empty()), &());
+            redact_request(
+                &mut request,
+                Some(hit.client).filter(|client| !client.is_empty()),
+                &(),
+            );
             request.headers.retain(|(name, _)| name != "Cookie");
         }
-        let Request { target, headers, body, .. } = request;
+        let Request {
+            target,
+            headers,
+            body,
+            ..
+        } = request;
         if !headers.is_empty() || body.is_some() {
             serde_json::to_writer(detail, &Logged { headers, body })?;
         }
@@ -87,7 +106,11 @@ impl Redactor {
     fn target_is_clean(&mut self, target: &str) -> bool {
         let judge = || {
             let is_clean = !may_hold_an_address(target) && redact_target(target, None) == target;
-            if is_clean { Verdict::Clean } else { Verdict::Suspect }
+            if is_clean {
+                Verdict::Clean
+            } else {
+                Verdict::Suspect
+            }
         };
         self.keep_secrets || self.verdict(self.hasher.hash_one(target), judge) == Verdict::Clean
     }
@@ -96,11 +119,17 @@ impl Redactor {
     fn append_clean_headers(&mut self, hit: &Hit, detail: &mut Vec<u8>) -> Result<bool> {
         let keep_secrets = self.keep_secrets;
         for header in hit.headers.iter() {
-            match self.verdict(self.hasher.hash_one(header), || judge_header(header, keep_secrets)) {
+            match self.verdict(self.hasher.hash_one(header), || {
+                judge_header(header, keep_secrets)
+            }) {
                 Verdict::Suspect => return Ok(false),
                 Verdict::Dropped => {}
                 Verdict::Clean => {
-                    detail.extend_from_slice(if detail.is_empty() { br#"{"headers":["# } else { b"," });
+                    detail.extend_from_slice(if detail.is_empty() {
+                        br#"{"headers":["#
+                    } else {
+                        b","
+                    });
                     serde_json::to_writer(&mut *detail, &header)?;
                 }
             }
@@ -122,7 +151,10 @@ impl Redactor {
 }
 
 fn judge_header((name, value): (&str, &str), keep_secrets: bool) -> Verdict {
-    let mut request = Request { headers: vec![(name.to_owned(), value.to_owned())], ..Request::default() };
+    let mut request = Request {
+        headers: vec![(name.to_owned(), value.to_owned())],
+        ..Request::default()
+    };
     keep_replayable_headers(&mut request.headers);
     drop_client_headers(&mut request.headers);
     if request.headers.is_empty() {
@@ -133,7 +165,11 @@ fn judge_header((name, value): (&str, &str), keep_secrets: bool) -> Verdict {
     }
     redact_request(&mut request, None, &());
     let is_unchanged = matches!(&request.headers[..], [(_, redacted)] if redacted == value);
-    if is_unchanged && !may_hold_an_address(value) { Verdict::Clean } else { Verdict::Suspect }
+    if is_unchanged && !may_hold_an_address(value) {
+        Verdict::Clean
+    } else {
+        Verdict::Suspect
+    }
 }
 
 /// What becomes of such a text depends on who sent it.
@@ -146,7 +182,9 @@ fn may_hold_an_address(text: &str) -> bool {
         match text[at..] {
             [b':', b':', ..] => return true,
             [b':', ..] => colons += 1,
-            _ => dots_between_digits += usize::from(is_digit(at.wrapping_sub(1)) && is_digit(at + 1)),
+            _ => {
+                dots_between_digits += usize::from(is_digit(at.wrapping_sub(1)) && is_digit(at + 1))
+            }
         }
     }
     dots_between_digits >= 3 || colons >= 7
@@ -154,11 +192,17 @@ fn may_hold_an_address(text: &str) -> bool {
 
 fn repeats_a_cookie(hit: &Hit, detail: &[u8]) -> bool {
     let values = redaction::cookies(hit.cookies).map(|(_, value)| value.as_bytes());
-    values.filter(|value| value.len() >= SHORTEST_TELLING_COOKIE).any(|value| {
-        // Its longest plain stretch is the same under any escaping.
-        let stretches = value.split(|byte| !byte.is_ascii_alphanumeric());
-        let stretch = stretches.map(|stretch| stretch.get(2..).unwrap_or_default()).max_by_key(|stretch| stretch.len());
-        let stretch = stretch.unwrap_or_default();
-        [hit.target.as_bytes(), detail].iter().any(|text| memchr::memmem::find(text, stretch).is_some())
-    })
+    values
+        .filter(|value| value.len() >= SHORTEST_TELLING_COOKIE)
+        .any(|value| {
+            // Its longest plain stretch is the same under any escaping.
+            let stretches = value.split(|byte| !byte.is_ascii_alphanumeric());
+            let stretch = stretches
+                .map(|stretch| stretch.get(2..).unwrap_or_default())
+                .max_by_key(|stretch| stretch.len());
+            let stretch = stretch.unwrap_or_default();
+            [hit.target.as_bytes(), detail]
+                .iter()
+                .any(|text| memchr::memmem::find(text, stretch).is_some())
+        })
 }

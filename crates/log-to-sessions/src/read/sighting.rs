@@ -28,7 +28,11 @@ pub fn read_line(
 ) -> Result<()> {
     let (mut capture, client, host, captured);
     let sighting = match line.entry {
-        Entry::Hit(hit) => Sighting { hit, client: hit.client, capture: None },
+        Entry::Hit(hit) => Sighting {
+            hit,
+            client: hit.client,
+            capture: None,
+        },
         Entry::Capture(text) => {
             let place = || format!("{source}: line {}", line.number);
             let Some(parsed) = parse_capture(text, line.number, counts).with_context(place)? else {
@@ -39,7 +43,8 @@ pub fn read_line(
             host = bare_host(capture.host.as_deref().unwrap_or_default());
             captured = hit_of(&capture, &host).with_context(place)?;
             Sighting {
-                hit: &captured, client: &client,
+                hit: &captured,
+                client: &client,
                 capture: Some(&capture),
             }
         }

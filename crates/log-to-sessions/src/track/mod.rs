@@ -43,18 +43,24 @@ impl Tracker<'_> {
         }
         let mut by_session = Sorter::new(self.settings.limits)?;
         let mut cursor = by_time.into_cursor()?;
-        let mut simultaneous = Vec::new();
+        let (mut simultaneous, mut numbered) = (Vec::new(), Vec::new());
+        let mut position = 0;
         while let Some(Key { time, .. }) = cursor.peek() {
             simultaneous.clear();
             cursor.pop_into(&mut simultaneous)?;
             open.advance(time);
-            for event in events(&simultaneous) {
+            for mut event in events(&simultaneous) {
                 let session = match &mut cookie_rules {
                     Some(rules) => rules.session_of(event, &mut open)?,
                     None => session_by_address(event, &mut open)?,
                 };
                 if time >= self.open_from {
                     by_session.push(open_marker(session), &[])?;
+                }
+                if self.open_from < i64::MAX {
+                    // The next run must meet held events of equal time in this order again.
+                    position += 1;
+                    event = event.with_tie(position, &mut numbered);
                 }
                 by_session.push(session, event.bytes())?;
             }

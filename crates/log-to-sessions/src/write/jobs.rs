@@ -135,7 +135,8 @@ impl<'a> Jobs<'a> {
             + line.len()
             + 5 * escapes
             + self.origins.of(event).len().saturating_sub(ORDINARY_ORIGIN)
-            + detail + 2 * detail.min(LARGEST_BODILESS_DETAIL)
+            + detail
+            + 2 * detail.min(LARGEST_BODILESS_DETAIL)
     }
 }
 
