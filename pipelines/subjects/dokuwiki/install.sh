@@ -25,6 +25,7 @@ sed -i '/{{rss>/d; /{{https\?:/d' state/data/pages/wiki/syntax.txt
 cp "$here/seed/preload.php" app/inc
 cp -r "$here/seed/conf" state
 cp -r "$here/seed/pages" state/data
+# shellcheck disable=SC2016 # The variable is PHP's.
 hash=$(php -r 'echo password_hash($argv[1], PASSWORD_BCRYPT, ["cost" => 4]);' "$(sed -n 's/^password=//p' "$here/secrets")")
 for account in admin:admin,user alice:user bob:user carol:user; do
     login=${account%:*}

@@ -3,9 +3,20 @@
 from pathlib import Path
 
 import oscar
-from oscar.defaults import *  # noqa: F403
+from oscar.defaults import *
 
 STATE = Path(__file__).resolve().parents[2] / "state"
+
+
+class NoMigrations:
+    """Making the tables straight from the models is many times faster."""
+
+    def __contains__(self, app: str) -> bool:
+        return True
+
+    def __getitem__(self, app: str) -> None:
+        return None
+
 
 SECRET_KEY = "only-for-tests-on-loopback"
 ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
@@ -22,6 +33,7 @@ DATABASES = {
         "OPTIONS": {"init_command": "PRAGMA synchronous = OFF"},
     }
 }
+MIGRATION_MODULES = NoMigrations()
 DEFAULT_AUTO_FIELD = "django.db.models.AutoField"
 MEDIA_ROOT = STATE / "media"
 MEDIA_URL = "/media/"
