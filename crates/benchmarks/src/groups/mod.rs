@@ -4,6 +4,7 @@ mod cover;
 mod selection;
 mod update;
 mod lattice;
+mod diff;
 
 use anyhow::Result;
 
@@ -17,4 +18,5 @@ pub const ALL: &[Group] = &[
     ("cover", cover::run),
     ("update", update::run),
     ("lattice", lattice::run),
+    ("diff", diff::run),
 ];

@@ -1,0 +1,232 @@
+//! `replay-diff` on generated replays, and `coverage-diff` beside `lcov`.
+
+use std::io::Write;
+
+use anyhow::{Result, ensure};
+use jiff::{SignedDuration, Timestamp};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use serde_json::json;
+use suite_records::{Body, CoverageSummary, Exchange, Response};
+
+use crate::{Bench, Table};
+
+const EXCHANGES: u32 = 100_000;
+const SESSION_LENGTH: u32 = 10;
+const BOOKS: u32 = 2_000;
+
+pub fn run(bench: &Bench) -> Result<()> {
+    replays(bench)?;
+    coverage(bench)
+}
+
+/// One replay of a generated shop.
+#[derive(Clone, Copy)]
+struct Shop {
+    name: &'static str,
+    /// Each day has its own times and tokens.
+    day: i64,
+    footer: &'static str,
+}
+
+const MONDAY: Shop = Shop {
+    name: "monday",
+    day: 0,
+    footer: "Imprint",
+};
+const TUESDAY: Shop = Shop {
+    name: "tuesday",
+    day: 1,
+    ..MONDAY
+};
+const FAULTY: Shop = Shop {
+    name: "faulty",
+    footer: "Inprint",
+    ..TUESDAY
+};
+
+fn replays(bench: &Bench) -> Result<()> {
+    for shop in [MONDAY, TUESDAY, FAULTY] {
+        for exchanges in [EXCHANGES / 10, EXCHANGES] {
+            bench.generate(&shop.file(exchanges), |out| shop.write(exchanges, out))?;
+        }
+    }
+    let megabytes = bench.path(&MONDAY.file(EXCHANGES)).metadata()?.len() / 1_000_000;
+    println!("replay-diff on 100,000 generated exchanges, {megabytes} MB a side:\n");
+    let table = Table::new(&[
+        "The actual replay",
+        "Time",
+        "CPU",
+        "Peak memory",
+        "Peak for 10,000",
+        "Target",
+    ]);
+    for (case, actual, findings) in [
+        ("has equal bodies", MONDAY, 0),
+        ("has a new token and time in every page", TUESDAY, 0),
+        ("also has a fault in every page", FAULTY, 1),
+    ] {
+        // A run with findings exits with 1, so the count is what is checked.
+        let script = |exchanges| {
+            let (expected, actual) = (MONDAY.file(exchanges), actual.file(exchanges));
+            format!(
+                "{{ replay-diff -q {expected} {actual} || true; }} | grep '\"findings\":{findings},'"
+            )
+        };
+        let (small, large) = (
+            bench.time_once(&script(EXCHANGES / 10))?,
+            bench.time_once(&script(EXCHANGES))?,
+        );
+        let target = Table::target(
+            "memory does not grow",
+            large.peak_mib < small.peak_mib * 1.25 + 2.0,
+        );
+        table.row(&[
+            &case,
+            &large,
+            &format!("{:.2} s", large.cpu),
+            &large.peak(),
+            &small.peak(),
+            &target,
+        ]);
+    }
+    Ok(())
+}
+
+impl Shop {
+    fn file(self, exchanges: u32) -> String {
+        format!("replay-{}-{exchanges}.ndjson", self.name)
+    }
+
+    fn write(self, exchanges: u32, out: &mut dyn Write) -> Result<()> {
+        let start = "2025-03-10T10:00:00Z".parse::<Timestamp>()?
+            + SignedDuration::from_hours(25 * self.day);
+        let mut tokens = ChaCha8Rng::seed_from_u64(self.day as u64);
+        let open = json!({"type": "open", "tool": "suite-replay", "format": 1, "settings": {"target": "http://127.0.0.1:8080"}});
+        writeln!(out, "{open}")?;
+        for number in 0..exchanges {
+            let time = start + SignedDuration::from_millis(i64::from(number) * 5);
+            let book = number * 7 % BOOKS;
+            let response = Response {
+                status: 200,
+                headers: vec![
+                    (
+                        "content-type".to_owned(),
+                        "text/html; charset=utf-8".to_owned(),
+                    ),
+                    (
+                        "date".to_owned(),
+                        time.strftime("%a, %d %b %Y %H:%M:%S GMT").to_string(),
+                    ),
+                ],
+                body: Some(Body::Text(self.page(book, time, tokens.random()))),
+            };
+            let exchange = Exchange {
+                session: format!("{:016x}", number / SESSION_LENGTH),
+                index: number % SESSION_LENGTH,
+                time: time.to_string(),
+                method: "GET".to_owned(),
+                target: format!("/book/{book}"),
+                response: Some(response),
+                ..Exchange::default()
+            };
+            serde_json::to_writer(&mut *out, &exchange)?;
+            writeln!(out)?;
+        }
+        Ok(writeln!(
+            out,
+            "{}",
+            json!({"type": "close", "tool": "suite-replay"})
+        )?)
+    }
+
+    fn page(self, book: u32, time: Timestamp, token: u128) -> String {
+        let row = |other: u32| {
+            format!(
+                "<tr><td><a href=\"/book/{other}\">The collected works, volume {other}</a></td>\
+                 <td>In stock</td><td class=\"price\">{}.{:02}</td></tr>\n",
+                5 + other % 40,
+                other % 100
+            )
+        };
+        format!(
+            "<!doctype html>\n<html><head><title>Book {book}</title></head><body>\n<h1>Book {book}</h1>\n\
+             <form method=\"post\" action=\"/cart\"><input type=\"hidden\" name=\"seal\" value=\"{token:032x}\">\
+             <button>Buy</button></form>\n<table>{}</table>\n\
+             <footer><p>Shown on {}</p><a href=\"/imprint\">{}</a></footer></body></html>\n",
+            (book..book + 16).map(row).collect::<String>(),
+            time.strftime("%d %B %Y, %H:%M"),
+            self.footer,
+        )
+    }
+}
+
+fn coverage(bench: &Bench) -> Result<()> {
+    for seed in [1, 2] {
+        bench.generate(&format!("million-{seed}.lcov"), |out| write_lcov(seed, out))?;
+    }
+    let ours = "coverage-diff -q --max-lost 100% million-1.lcov million-2.lcov";
+    let table = Table::new(&[
+        "Two LCOV files of a million lines",
+        "Time",
+        "Peak memory",
+        "Against lcov",
+        "Target",
+    ]);
+    if bench.output("command -v lcov || true")?.is_empty() {
+        eprintln!("left out: the comparison with lcov, which is not installed");
+        let timing = bench.time(ours)?;
+        table.row(&[&"coverage-diff", &timing, &timing.peak(), &"", &""]);
+        return Ok(());
+    }
+    let [timing, peer] = bench.side_by_side([
+        ours,
+        "lcov -q -a million-1.lcov -a million-2.lcov -o million-merged.lcov",
+    ])?;
+    let summary: CoverageSummary =
+        serde_json::from_str(&bench.output(&format!("{ours} | tail -n 1"))?)?;
+    let merged: u64 = bench
+        .output("grep -c '^DA:[0-9]*,[1-9]' million-merged.lcov")?
+        .parse()?;
+    ensure!(
+        summary.counts.a_covered + summary.counts.gained == merged,
+        "lcov counts other lines"
+    );
+    let ratio = peer.wall / timing.wall;
+    table.row(&[
+        &"coverage-diff",
+        &timing,
+        &timing.peak(),
+        &format!("{ratio:.0}×"),
+        &Table::target("10×", ratio >= 10.0),
+    ]);
+    table.row(&[
+        &format!("{}, merging", bench.output("lcov --version")?),
+        &peer,
+        &peer.peak(),
+        &"",
+        &"",
+    ]);
+    Ok(())
+}
+
+fn write_lcov(seed: u64, out: &mut dyn Write) -> Result<()> {
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    for file in 0..2_500 {
+        writeln!(out, "TN:\nSF:/app/src/module{}/file{file}.php", file / 50)?;
+        let mut hits = 0;
+        for line in 0..400 {
+            // Lines run, or do not, in stretches.
+            if random.random_ratio(1, 6) {
+                hits = if random.random_bool(0.6) {
+                    random.random_range(1..500)
+                } else {
+                    0
+                };
+            }
+            writeln!(out, "DA:{},{hits}", 1 + line + line / 3)?;
+        }
+        writeln!(out, "end_of_record")?;
+    }
+    Ok(())
+}
