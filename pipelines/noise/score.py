@@ -31,7 +31,9 @@ def findings(folder: Path, actual: str, noise: bool) -> int:
     command = ["replay-diff", "--quiet", str(folder / "expected.ndjson"), "-"]
     if noise:
         command += ["--noise", str(folder / "noise.ndjson")]
-    ran = subprocess.run(command, input=actual, stdout=subprocess.PIPE, text=True, check=False)
+    ran = subprocess.run(
+        command, input=actual, stdout=subprocess.PIPE, text=True, check=False
+    )
     if ran.returncode > 1:
         sys.exit(f"replay-diff failed on {folder}")
     return int(json.loads(ran.stdout.split("\n")[-2])["findings"])
@@ -69,14 +71,24 @@ def sampled_changes(folder: Path) -> list[tuple[str, str]]:
         for word in chooser.sample(words, min(SAMPLES // 2, len(words))):
             record = json.loads(lines[word.record])
             page = page_of(record)
-            before, old, after = page[: word.start], page[word.start : word.end], page[word.end :]
+            before, old, after = (
+                page[: word.start],
+                page[word.start : word.end],
+                page[word.end :],
+            )
             record["response"]["body"]["text"] = before + changed(old) + after
-            copy = [*lines[: word.record], json.dumps(record), *lines[word.record + 1 :]]
+            copy = [
+                *lines[: word.record],
+                json.dumps(record),
+                *lines[word.record + 1 :],
+            ]
             copies.append((f"{before[-30:]}[{old}]{after[:20]}", "\n".join(copy)))
     return copies
 
 
-def share(folder: Path, cases: list[tuple[str, str]], noise: bool, should_differ: bool) -> str:
+def share(
+    folder: Path, cases: list[tuple[str, str]], noise: bool, should_differ: bool
+) -> str:
     """How many cases give a finding. Those that go against expectation are named on stderr."""
     found = 0
     for label, replay in cases:
@@ -89,13 +101,18 @@ def share(folder: Path, cases: list[tuple[str, str]], noise: bool, should_differ
 
 
 def replays(folder: Path, prefix: str) -> list[tuple[str, str]]:
-    return [(path.stem, path.read_text()) for path in sorted(folder.glob(f"{prefix}-*.ndjson"))]
+    return [
+        (path.stem, path.read_text())
+        for path in sorted(folder.glob(f"{prefix}-*.ndjson"))
+    ]
 
 
 def main() -> None:
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    print("| Subject | Exchanges | `--noise` | Clean, with a finding | Planted, found | Sampled, found |")
+    print(
+        "| Subject | Exchanges | `--noise` | Clean, with a finding | Planted, found | Sampled, found |"
+    )
     print("|---|---|---|---|---|---|")
     for folder in map(Path, sys.argv[1:]):
         exchanges = (folder / "expected.ndjson").read_text().count('{"type":"exchange"')
@@ -106,7 +123,9 @@ def main() -> None:
                 share(folder, replays(folder, "planted"), noise, should_differ=True),
                 share(folder, sampled, noise, should_differ=True),
             ]
-            print(f"| {folder.name} | {exchanges} | {'yes' if noise else 'no'} | {' | '.join(cells)} |")
+            print(
+                f"| {folder.name} | {exchanges} | {'yes' if noise else 'no'} | {' | '.join(cells)} |"
+            )
 
 
 if __name__ == "__main__":

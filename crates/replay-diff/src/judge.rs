@@ -17,6 +17,9 @@ use crate::tree::{Node, head};
 /// For the diffs of one exchange. Only pages with thousands of changes come near it.
 const DEADLINE: Duration = Duration::from_secs(5);
 
+/// A tree can take a hundred times the memory of its text.
+const MAX_PARSED_BYTES: usize = 8 << 20;
+
 const EXPECTED: usize = 0;
 const ACTUAL: usize = 1;
 const REPEATED: usize = 2;
@@ -127,21 +130,24 @@ impl Judge<'_> {
         let Some(texts) = contents.iter().map(Content::text).collect() else {
             return Ok(whole_difference(&contents));
         };
-        self.compare_texts(&Sides { exchanges, texts }, visit);
-        Ok(None)
+        Ok(self.compare_texts(&Sides { exchanges, texts }, visit))
     }
 
-    fn compare_texts(&self, sides: &Sides, visit: impl FnMut(&Change)) {
+    fn compare_texts(&self, sides: &Sides, visit: impl FnMut(&Change)) -> Option<Difference> {
         let (expected, actual) = (sides.texts[EXPECTED], sides.texts[ACTUAL]);
         let syntax = Syntax::of(&media_type(sides.exchanges[EXPECTED]), expected);
         // Most pages differ in a token or the time alone, which takes no parsing to see.
         if expected == actual
             || (syntax == Syntax::Html && self.masks(sides, ACTUAL).markup_agrees(expected, actual))
         {
-            return;
+            return None;
+        }
+        if sides.texts.iter().any(|text| text.len() > MAX_PARSED_BYTES) {
+            return Some(Difference::of_raw(expected, actual));
         }
         let trees = syntax.trees(&sides.texts, self.settings);
         self.changes(sides, &trees).iter().for_each(visit);
+        None
     }
 
     fn changes<'t>(&self, sides: &Sides, trees: &'t [Node]) -> Vec<Change<'t>> {

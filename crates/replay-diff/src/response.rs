@@ -164,12 +164,9 @@ impl Syntax {
         }
     }
 
-    /// The trees of all texts, or of their lines if any is broken, too large or too deep.
+    /// The trees of all texts, or of their lines if any is broken or too deep.
     pub(crate) fn trees(self, texts: &[&str], settings: &Settings) -> Vec<Node> {
-        /// A tree takes some tens of times the memory of its text.
-        const MAX_PARSED_BYTES: usize = 16 << 20;
         let parse = |text: &&str| match self {
-            _ if text.len() > MAX_PARSED_BYTES => None,
             Self::Html => tree::html::tree(text, settings),
             Self::Json => tree::json::tree(text, &settings.rules),
             Self::Lines => None,

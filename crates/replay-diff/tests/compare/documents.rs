@@ -251,6 +251,18 @@ fn deep_documents_are_still_compared() {
 }
 
 #[test]
+fn a_huge_document_is_shown_at_its_first_difference() {
+    let csv = |price| {
+        Run::new().respond(
+            "s",
+            "/",
+            typed("text/csv", &format!("a\n{price}\n{}", "x".repeat(8 << 20))),
+        )
+    };
+    assert_eq!(changes(&csv("9.99"), &csv("8.99")), ["9.99 → 8.99"]);
+}
+
+#[test]
 fn a_changed_price_is_found_in_any_jumble() {
     let pieces = [
         "<p>",
