@@ -9,7 +9,7 @@ use suite_records::{Capture, LiveValue, Offered, Request};
 use crate::affinity::{Affinity, Source, Use, affinity};
 use crate::fields::{OWN_TARGET, each_field, name_of};
 use crate::refusal::{is_password, stand_ins};
-use crate::shape::{is_distinctive, path_shape};
+use crate::shape::{is_distinctive, may_be_token, path_shape};
 use crate::{Addresses, REFERER};
 
 /// How many of the latest offers of one value are weighed.
@@ -26,7 +26,10 @@ pub fn requests_of(entries: Vec<Capture>) -> Vec<Request> {
         .enumerate()
         .map(|(index, uses)| binder.bind(index, uses))
         .collect();
-    let stand_ins = stand_ins(&entries, &uses, &live);
+    let mut stand_ins = stand_ins(&entries, &uses, &live);
+    for ((stand_ins, uses), live) in stand_ins.iter_mut().zip(&uses).zip(&live) {
+        stand_ins.extend(unnamed_tokens(uses, live));
+    }
     let accounts = accounts_by_stand_in(&uses);
     let mut cookies_set = HashSet::new();
     let finished =
@@ -70,6 +73,27 @@ fn uses_of(entry: &Capture) -> Vec<Use> {
         }
     });
     uses
+}
+
+/// A random value that a response handed out is a token, whatever it is called. One that was
+/// picked from a list is kept, since it may be what tells the entries apart.
+fn unnamed_tokens(uses: &[Use], live: &[LiveValue]) -> Vec<(String, Placeholder)> {
+    let handed_out: HashSet<&String> = live
+        .iter()
+        .filter(|value| !value.listed && value.field != REFERER)
+        .map(|value| &value.field)
+        .collect();
+    let tokens = uses.iter().filter(|field| {
+        handed_out.contains(&field.address) && may_be_token(field.part, &field.key, &field.value)
+    });
+    tokens
+        .map(|field| {
+            (
+                field.address.clone(),
+                Placeholder::new(Role::Token, &field.key),
+            )
+        })
+        .collect()
 }
 
 /// An e-mail address that logs in somewhere in a session is kept throughout it.

@@ -1,26 +1,20 @@
 //! From one finished exchange to its entry in a capture.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-use redaction::{
-    Hints, Key, Placeholder, Role, cookies, is_secret_name, is_session_cookie, looks_like_token,
-    redact_request, redact_text,
-};
+use redaction::{Key, cookies, redact_text};
 use regex::bytes::Regex;
-use request_fields::{Field, Part, media_type};
+use request_fields::media_type;
 use suite_records::{Body, Capture, Expected, FORMAT_VERSION, Headers, Offered, Request, header};
 
-use crate::fields::{OWN_TARGET, each_field, name_of};
-use crate::page::PasswordInput;
+use crate::fields::{OWN_TARGET, each_field};
+use crate::learnt::Learnt;
 use crate::shape::path_shape;
 use crate::{Page, decode_body, redirect_shape, set_cookies};
 
 /// A compressed request body is kept only if it expands to no more than this.
 const MAX_DECODED_BYTES: usize = 64 << 20;
-
-/// How many secrets and password inputs are remembered.
-const MAX_REMEMBERED: usize = 100_000;
 
 /// These describe one connection, one cache or one trace, and not what the visitor asked for.
 #[rustfmt::skip]
@@ -62,14 +56,6 @@ pub struct Capturer {
     key: Key,
     keep: Keep,
     learnt: Mutex<Learnt>,
-}
-
-#[derive(Default)]
-struct Learnt {
-    /// For each name, the shapes of the paths that its forms go to.
-    password_inputs: HashMap<String, HashSet<String>>,
-    /// By the keyed hash of the value.
-    secrets: HashMap<String, Placeholder>,
 }
 
 /// Drops the headers that a replay must not send as they were recorded.
@@ -132,72 +118,21 @@ impl Capturer {
         if self.keep.secrets {
             redaction::drop_client_headers(&mut capture.request.headers);
         } else {
-            self.redact(&mut capture, client, page, response_headers);
+            self.redact(&mut capture.request, client, page, response_headers);
         }
         capture
     }
 
     fn redact(
         &self,
-        capture: &mut Capture,
+        request: &mut Request,
         client: &str,
         page: Page,
         response_headers: &[(String, String)],
     ) {
         let mut learnt = self.learnt.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut distinctive = HashMap::new();
-        each_field(&capture.request, |address, _, value| {
-            if value.len() >= 8
-                && value.contains(|c: char| c.is_ascii_digit())
-                && value.contains(char::is_alphabetic)
-            {
-                distinctive.insert(address, self.key.tag(value));
-            }
-        });
-        let hints = RequestHints {
-            key: &self.key,
-            learnt: &learnt,
-            action: path_shape(&capture.request.target),
-        };
-        redact_request(&mut capture.request, Some(client), &hints);
-
-        if learnt.secrets.len() >= MAX_REMEMBERED {
-            learnt.secrets.clear();
-        }
-        if learnt.password_inputs.len() >= MAX_REMEMBERED {
-            learnt.password_inputs.clear();
-        }
-        each_field(&capture.request, |address, _, value| {
-            let whole = Placeholder::whole(value).filter(Placeholder::is_secret);
-            if let (Some(placeholder), Some(tag)) = (whole, distinctive.remove(&address)) {
-                learnt.secrets.entry(tag).or_insert(placeholder);
-            }
-        });
-        for (_, offers) in page
-            .offers
-            .iter()
-            .filter(|(place, _)| is_secret_name(name_of(place)))
-        {
-            for offer in offers.iter().filter(|offer| looks_like_token(&offer.value)) {
-                learnt
-                    .secrets
-                    .entry(self.key.tag(&offer.value))
-                    .or_insert_with(|| Placeholder::new(Role::Token, "token"));
-            }
-        }
-        for (name, value) in set_cookies(response_headers)
-            .filter(|(name, value)| is_session_cookie(name) && value.len() >= 8)
-        {
-            learnt
-                .secrets
-                .insert(self.key.tag(value), Placeholder::new(Role::Cookie, &name));
-        }
-        for PasswordInput { action, name } in page.password_inputs {
-            let actions = learnt.password_inputs.entry(name).or_default();
-            if actions.len() < MAX_REMEMBERED {
-                actions.insert(action);
-            }
-        }
+        let is_login = learnt.redact(&self.key, request, client);
+        learnt.read_response(&self.key, page, response_headers, is_login);
     }
 
     fn cookie_tag(&self, value: &str) -> String {
@@ -244,30 +179,6 @@ impl Capturer {
             )
         });
         hashed.collect()
-    }
-}
-
-struct RequestHints<'a> {
-    key: &'a Key,
-    learnt: &'a Learnt,
-    action: String,
-}
-
-impl Hints for RequestHints<'_> {
-    fn is_password(&self, field: &Field) -> bool {
-        self.learnt
-            .password_inputs
-            .get(field.key)
-            .is_some_and(|actions| match field.part {
-                Part::Path | Part::Header => false,
-                // A script sends a form wherever it likes.
-                Part::Json => true,
-                _ => actions.contains(&self.action),
-            })
-    }
-
-    fn known_secret(&self, value: &str) -> Option<Placeholder> {
-        (value.len() >= 8).then(|| self.learnt.secrets.get(&self.key.tag(value)).cloned())?
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::str::FromStr;
 
 use lol_html::html_content::{Element, TextChunk, TextType};
@@ -31,7 +31,7 @@ struct Reader<'a> {
     select: String,
     /// The link or option whose text is being read.
     labelled: Option<(u32, String)>,
-    labels: HashMap<u32, u16>,
+
     script: String,
 }
 
@@ -43,7 +43,7 @@ pub(crate) fn read(page: &mut Page, url: &Url, html: &[u8]) {
         form: None,
         select: String::new(),
         labelled: None,
-        labels: HashMap::new(),
+
         script: String::new(),
     });
     let settings = Settings::new()
@@ -59,7 +59,6 @@ pub(crate) fn read(page: &mut Page, url: &Url, html: &[u8]) {
     let mut reader = reader.into_inner();
     reader.end_label();
     reader.end_form();
-    reader.page.label_groups(&reader.labels);
 }
 
 /// What was found before a fault in the markup still counts.
@@ -147,7 +146,7 @@ impl Reader<'_> {
             names,
         }) = self.form.take()
         {
-            self.labels.insert(
+            self.page.group_labels.insert(
                 group,
                 label(names.iter().chain([&action]).map(String::as_str)),
             );
@@ -218,7 +217,7 @@ impl Reader<'_> {
 
     fn end_label(&mut self) {
         if let Some((group, text)) = self.labelled.take() {
-            self.labels.insert(group, label([text.as_str()]));
+            self.page.group_labels.insert(group, label([text.as_str()]));
         }
     }
 

@@ -30,6 +30,7 @@ mod choose;
 mod encoding;
 mod fields;
 mod html;
+mod learnt;
 mod page;
 mod pages;
 mod refusal;

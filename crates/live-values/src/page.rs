@@ -60,6 +60,7 @@ pub struct Page {
     /// Whether it is JSON that reports an error.
     pub reports_error: bool,
     groups: u32,
+    pub(crate) group_labels: HashMap<u32, u16>,
 }
 
 /// Whether the body of a response with this type can offer values.
@@ -110,6 +111,7 @@ impl Page {
         if is_scanned(content_type) {
             let media = media_type(content_type.unwrap_or_default());
             page.read_body(&url, &media, &body[..body.len().min(MAX_SCANNED_BYTES)]);
+            page.label_groups();
         }
         page
     }
@@ -164,9 +166,9 @@ impl Page {
         }
     }
 
-    pub(crate) fn read_json(&mut self, url: &Url, json: &[u8]) {
+    fn read_json(&mut self, url: &Url, json: &[u8]) {
         let mut objects: HashMap<String, u32> = HashMap::new();
-        let mut labels = HashMap::new();
+
         Syntax::Json.scan(json, |field| {
             self.reports_error |= is_error_report(field);
             let is_title = TITLE_KEYS.contains(&field.key);
@@ -180,7 +182,9 @@ impl Page {
                 .entry(parent.to_owned())
                 .or_insert_with(|| self.new_group());
             if is_title {
-                labels.entry(group).or_insert_with(|| label([field.value]));
+                self.group_labels
+                    .entry(group)
+                    .or_insert_with(|| label([field.value]));
             }
             if is_markup {
                 html::read(self, url, field.value.as_bytes());
@@ -196,7 +200,6 @@ impl Page {
                 );
             }
         });
-        self.label_groups(&labels);
     }
 
     pub(crate) fn new_group(&mut self) -> u32 {
@@ -205,12 +208,10 @@ impl Page {
     }
 
     /// Mixes each group's label into those of its values.
-    pub(crate) fn label_groups(&mut self, labels: &HashMap<u32, u16>) {
-        if labels.is_empty() {
-            return;
-        }
+    fn label_groups(&mut self) {
         for offer in self.offers.values_mut().flatten() {
-            offer.label ^= labels
+            offer.label ^= self
+                .group_labels
                 .get(&offer.group)
                 .map_or(0, |label| label.rotate_left(1));
         }

@@ -2,14 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use redaction::{Placeholder, Role, Sensitivity, is_uuid, looks_like_token, sensitivity, words};
+use redaction::{Placeholder, Role, Sensitivity, sensitivity, words};
 use request_fields::{Part, Syntax};
 use suite_records::{LiveValue, Request};
 
 use crate::choose::{Clues, choose, distinct};
 use crate::fields::{OWN_TARGET, each_field, name_of};
 use crate::page::Offer;
-use crate::shape::{is_id_name, may_vary, path_shape, target_shape};
+use crate::shape::{may_be_token, may_vary, path_shape, target_shape};
 use crate::{Page, REFERER};
 
 /// Stands for every name of a token against forgery: a header seldom has its input's name.
@@ -57,13 +57,11 @@ impl LivePages {
     }
 
     fn note_fields(&mut self, index: usize, request: &Request) {
+        let sources = sources_of(request);
         each_field(request, |address, field, value| {
             let token =
                 Placeholder::whole(value).filter(|placeholder| placeholder.role == Role::Token);
-            match (
-                request.live.iter().find(|live| live.field == address),
-                token,
-            ) {
+            match (sources.get(address.as_str()), token) {
                 (Some(live), Some(token)) => drop(
                     self.token_places
                         .insert((live.from, live.place.clone()), token.name),
@@ -157,11 +155,7 @@ impl LivePages {
         if !may_have_live_fields(request) && redirect.is_empty() {
             return found;
         }
-        let sources: HashMap<&str, &LiveValue> = request
-            .live
-            .iter()
-            .map(|live| (live.field.as_str(), live))
-            .collect();
+        let sources = sources_of(request);
         let mut groups: HashMap<u32, Vec<u32>> = HashMap::new();
         let mut tokens = Vec::new();
         each_field(request, |address, field, value| {
@@ -244,6 +238,14 @@ impl LivePages {
     }
 }
 
+fn sources_of(request: &Request) -> HashMap<&str, &LiveValue> {
+    request
+        .live
+        .iter()
+        .map(|live| (live.field.as_str(), live))
+        .collect()
+}
+
 /// A logged request that has the shape of the redirect before it follows that redirect.
 fn follow(redirect: &[(String, Offer)], request: &Request, address: &str) -> Option<String> {
     let spot =
@@ -267,10 +269,6 @@ fn may_have_live_fields(request: &Request) -> bool {
         || !request.live.is_empty()
         || request.body.is_some()
         || !request.headers.is_empty()
-}
-
-fn may_be_token(part: Part, key: &str, value: &str) -> bool {
-    part != Part::Path && looks_like_token(value) && !is_uuid(value) && !is_id_name(key)
 }
 
 /// The names to look a field up by, the likeliest first.

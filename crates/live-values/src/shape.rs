@@ -58,6 +58,11 @@ pub(crate) fn is_id_name(name: &str) -> bool {
     })
 }
 
+/// Whether a random value is more likely a token than the id of something.
+pub(crate) fn may_be_token(part: Part, key: &str, value: &str) -> bool {
+    part != Part::Path && looks_like_token(value) && !redaction::is_uuid(value) && !is_id_name(key)
+}
+
 /// A hash of a text's letters, so that neither a date nor a count in it matters.
 pub(crate) fn label<'a>(texts: impl IntoIterator<Item = &'a str>) -> u16 {
     let pieces = texts

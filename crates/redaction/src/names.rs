@@ -169,7 +169,15 @@ pub fn sensitivity(name: &str) -> Option<Sensitivity> {
             || names.last_words.contains(&last)
             || before_last.is_some_and(|word| names.last_words.contains(&word.as_str()))
     };
-    let found = NAMES.iter().find(fits)?.sensitivity;
+    // `reset_password_token` is handed out, and not typed.
+    let is_handed_out = |names: &&Names| {
+        names.sensitivity == Sensitivity::Password && ["token", "key", "id"].contains(&last)
+    };
+    let found = NAMES
+        .iter()
+        .filter(|names| !is_handed_out(names))
+        .find(fits)?
+        .sensitivity;
     // `user[password]` is a field of `user`, whatever that is called.
     let qualifies = !name.contains(['[', '.']) && HARMLESS_FIRST_WORDS.contains(&first);
     (!qualifies).then_some(found)

@@ -174,9 +174,9 @@ impl Redactor<'_> {
                 sensitivity,
                 Sensitivity::SecretIfRandom | Sensitivity::TokenIfRandom
             );
-        if (needs_chance && !is_random_enough(field, value))
-            || (field.is_unquoted() && value.parse::<bool>().is_ok())
-        {
+        let is_switch =
+            ["true", "false", "on", "0", "1"].contains(&value) && sensitivity != Sensitivity::Token;
+        if is_switch || (needs_chance && !is_random_enough(field, value)) {
             return None;
         }
         let role = match sensitivity {

@@ -75,6 +75,7 @@ fn no_body_keeps_its_secret() {
         r#"{"query":"mutation { login(password: \"hunter2\") }"}"#,
         "data=%7B%22client_secret%22%3A%22hunter2%22%7D",
         "<login><Password>hunter2</Password></login>",
+        "<user pwd='hunter2'>ann</user>",
         "user: ann\npassword: hunter2\n",
         "url=postgres://ann:hunter2@db/x",
         r#"{"hunter2@mail.test":1}"#,

@@ -1,51 +1,106 @@
 //! Named values in text of no known grammar: XML, GraphQL, YAML, settings.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
+use memchr::{memchr, memchr2};
 use regex::bytes::Regex;
 
 use crate::field::Quoting;
 use crate::{Field, Part, json};
 
-/// Each alternative has two groups, a name and a value.
+const CDATA: &[u8] = b"<![CDATA[";
+
+/// It only finds the pairs. Taking them apart with groups would be ten times slower.
 static NAMED_VALUE: LazyLock<Regex> = LazyLock::new(|| {
     let alternatives = [
-        r"<(?:[\w.-]+:)?([\w.-]+)(?:\s[^<>]*)?><!\[CDATA\[([^\]]*)\]\]",
-        r"<(?:[\w.-]+:)?([\w.-]+)(?:\s[^<>]*)?>([^<\s][^<]*)</",
-        r#"([\w.-]+)["']?[ \t]*[:=][ \t]*"((?:[^"\\\n]|\\.)*)""#,
-        r#"([\w.-]+)["']?[ \t]*[:=][ \t]*'((?:[^'\\\n]|\\.)*)'"#,
-        r#"([\w.-]+)=([^\s&;,"'<>]+)"#,
-        r#"(?m)^[ \t]*([\w.-]+)(?::| =)[ \t]+([^\s"']+)\r?$"#,
+        r"<[\w.:-]+(?:\s[^<>]*)?>(?:<!\[CDATA\[[^\]]*\]\]|[^<\s][^<]*</)",
+        r#"[\w.-]+["']?[ \t]*[:=][ \t]*(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"#,
+        r#"[\w.-]+=[^\s&;,"'<>]+"#,
+        r#"(?m)^[ \t]*[\w.-]+(?::| =)[ \t]+[^\s"']+\r?$"#,
     ];
     Regex::new(&format!("(?-u){}", alternatives.join("|"))).expect("a valid pattern")
 });
 
-const QUOTINGS: [Quoting; 6] = [
-    Quoting::Verbatim,
-    Quoting::Entities,
-    Quoting::Backslashes,
-    Quoting::Backslashes,
-    Quoting::Verbatim,
-    Quoting::Verbatim,
-];
-
 pub(crate) fn scan(text: &[u8], visit: &mut dyn FnMut(&Field)) {
-    for found in NAMED_VALUE.captures_iter(text) {
-        for (alternative, quoting) in QUOTINGS.into_iter().enumerate() {
-            let (Some(name), Some(raw)) = (
-                found.get(2 * alternative + 1),
-                found.get(2 * alternative + 2),
-            ) else {
-                continue;
-            };
-            let lossy = String::from_utf8_lossy(raw.as_bytes());
-            let value = match quoting {
-                Quoting::Entities => html_escape::decode_html_entities(&lossy),
-                Quoting::Backslashes => json::unescaped(raw.as_bytes()),
-                _ => (&*lossy).into(),
-            };
-            let name = String::from_utf8_lossy(name.as_bytes());
-            visit(&Field::new(Part::Text, &name, &value, raw.range(), quoting));
+    scan_within(text, 0..text.len(), visit);
+}
+
+fn scan_within(text: &[u8], within: Range<usize>, visit: &mut dyn FnMut(&Field)) {
+    for found in NAMED_VALUE.find_iter(&text[within.clone()]) {
+        let span = within.start + found.start()..within.start + found.end();
+        if found.as_bytes().starts_with(b"<") {
+            element(text, span, visit);
+        } else {
+            pair(text, span, visit);
         }
     }
+}
+
+fn element(text: &[u8], span: Range<usize>, visit: &mut dyn FnMut(&Field)) {
+    let tag = span.start + 1..span.start + memchr(b'>', &text[span.clone()]).unwrap_or(1);
+    scan_within(text, tag.clone(), visit);
+    let qualified = text[tag.clone()]
+        .split(u8::is_ascii_whitespace)
+        .next()
+        .unwrap_or_default();
+    let name = qualified
+        .rsplit(|&byte| byte == b':')
+        .next()
+        .unwrap_or_default();
+    let content = tag.end + 1..span.end - 2;
+    if text[content.clone()].starts_with(CDATA) {
+        named(
+            text,
+            name,
+            content.start + CDATA.len()..content.end,
+            Quoting::Verbatim,
+            visit,
+        );
+    } else {
+        named(text, name, content, Quoting::Entities, visit);
+    }
+}
+
+fn pair(text: &[u8], span: Range<usize>, visit: &mut dyn FnMut(&Field)) {
+    let whole = text[span.clone()].trim_ascii_end();
+    let (name, rest) = whole.split_at(memchr2(b':', b'=', whole).unwrap_or(0));
+    let name = name.trim_ascii();
+    let name = name
+        .strip_suffix(b"\"")
+        .or(name.strip_suffix(b"'"))
+        .unwrap_or(name);
+    let end = span.start + whole.len();
+    match rest[1..].trim_ascii_start() {
+        [b'"' | b'\'', inside @ .., _] => named(
+            text,
+            name,
+            end - 1 - inside.len()..end - 1,
+            Quoting::Backslashes,
+            visit,
+        ),
+        bare => named(text, name, end - bare.len()..end, Quoting::Verbatim, visit),
+    }
+}
+
+fn named(
+    text: &[u8],
+    name: &[u8],
+    span: Range<usize>,
+    quoting: Quoting,
+    visit: &mut dyn FnMut(&Field),
+) {
+    let raw = String::from_utf8_lossy(&text[span.clone()]);
+    let value = match quoting {
+        Quoting::Entities => html_escape::decode_html_entities(&raw),
+        Quoting::Backslashes => json::unescaped(raw.as_bytes()),
+        _ => (&*raw).into(),
+    };
+    visit(&Field::new(
+        Part::Text,
+        &String::from_utf8_lossy(name),
+        &value,
+        span,
+        quoting,
+    ));
 }

@@ -175,6 +175,9 @@ fn holds_data(header: &str) -> bool {
         "sec-websocket-",
         "cache-control",
         "priority",
+        "dnt",
+        "sec-gpc",
+        "upgrade",
     ]
     .into_iter()
     .any(starts_with)

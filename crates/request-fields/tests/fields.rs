@@ -80,7 +80,13 @@ fn text_shows_elements_attributes_and_literals() {
     let text = b"<w:Pw t=\"1\">a&amp;b</w:Pw> login(pin: \"4\") k=v\nkey: z";
     assert_eq!(
         listed(&Syntax::Text, text),
-        ["text:Pw=a&b", "text:pin=4", "text:k=v", "text:key=z"]
+        [
+            "text:t=1",
+            "text:Pw=a&b",
+            "text:pin=4",
+            "text:k=v",
+            "text:key=z"
+        ]
     );
 }
 

@@ -73,7 +73,8 @@ impl Finished {
                 .unwrap_or_default(),
             None => self.response_body.bytes,
         };
-        let host = header(&headers, "host").and_then(|host| host.parse::<Authority>().ok());
+        let host = header(&headers, "x-forwarded-host").or(header(&headers, "host"));
+        let host = host.and_then(|host| host.parse::<Authority>().ok());
         capturer.capture(Observed {
             client: &forwarded_client(&headers)
                 .unwrap_or(peer)

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use http_body_util::{Either, Full};
 use hyper::body::{Bytes, Incoming};
-use hyper::header::{CONNECTION, CONTENT_TYPE, TRANSFER_ENCODING, UPGRADE};
+use hyper::header::{CONNECTION, CONTENT_TYPE, HeaderValue, TRANSFER_ENCODING, UPGRADE};
 use hyper::upgrade::OnUpgrade;
 use hyper::{HeaderMap, Method, Request, Response, StatusCode, Version};
 use hyper_util::rt::TokioIo;
@@ -61,6 +61,10 @@ impl Proxy {
             .then(|| hyper::upgrade::on(&mut request));
         if upgrade.is_none() {
             drop_connection_headers(request.headers_mut());
+            // Without it, some servers close the connection and do not say so.
+            request
+                .headers_mut()
+                .insert(CONNECTION, HeaderValue::from_static("keep-alive"));
         }
         let request = request.map(|body| Tap::new(body, MAX_REQUEST_BYTES, &self.recorder.memory));
         let request_body = request.body().copy();

@@ -119,7 +119,7 @@ impl Filler<'_> {
             .map(str::to_owned)
     }
 
-    fn take_cookies(&self, request: &mut Request) -> Vec<(String, String)> {
+    fn take_cookies(&mut self, request: &mut Request) -> Vec<(String, String)> {
         let recorded: Vec<_> = request
             .headers
             .extract_if(.., |(name, _)| name.eq_ignore_ascii_case("cookie"))
@@ -139,6 +139,7 @@ impl Filler<'_> {
                 self.replay.secrets.get(&placeholder)
             });
             if let Some(value) = value.filter(|_| brought.iter().all(|(known, _)| known != name)) {
+                self.scrubber.hide_token(name, value);
                 brought.push((name.to_owned(), value.to_owned()));
             }
         }
@@ -216,7 +217,11 @@ impl Filler<'_> {
     }
 
     fn value_of(&mut self, placeholder: &Placeholder, address: &str, recorded: Recorded) -> String {
-        let given = || self.replay.secrets.get(placeholder).map(str::to_owned);
+        let mut given = || {
+            let secret = self.replay.secrets.get(placeholder)?;
+            self.scrubber.hide_secret(&placeholder.name, secret);
+            Some(secret.to_owned())
+        };
         let value = match recorded.role_of(placeholder) {
             Role::Wrong => Some(wrong_value(placeholder, recorded)),
             Role::Secret | Role::SecretNumber => given(),

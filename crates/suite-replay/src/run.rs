@@ -25,6 +25,9 @@ pub const TOOL: &str = "suite-replay";
 /// How many finished sessions may wait behind a slow one.
 const MAX_WAITING: usize = 128;
 
+/// Every response is searched for this many secrets, and for those that its session sends.
+const MAX_HIDDEN_IN_ADVANCE: usize = 32;
+
 /// What all sessions of a run share.
 pub struct Replay {
     pub sender: Sender,
@@ -157,7 +160,7 @@ impl Replay {
     /// Hides whatever the user gave, from a session's first response on.
     pub fn scrubber(&self) -> Scrubber {
         let mut scrubber = Scrubber::default();
-        for (name, value) in self.secrets.iter() {
+        for (name, value) in self.secrets.iter().take(MAX_HIDDEN_IN_ADVANCE) {
             scrubber.hide_secret(name, value);
         }
         for (name, value) in self.sender.extra_headers() {

@@ -17,11 +17,14 @@ use tokio::time::{Instant, sleep_until, timeout};
 use url::{Host, Url};
 
 /// Of a longer response body, only the length and the digest are kept.
-pub const MAX_KEPT_BYTES: usize = 64 << 20;
+const MAX_KEPT_BYTES: usize = 64 << 20;
 /// A longer response is taken for endless.
 const MAX_READ_BYTES: u64 = 1 << 30;
 /// After this many time-outs in a row, the target is taken for hung.
 const MAX_TIMEOUTS_IN_A_ROW: usize = 5;
+
+/// Nothing is sent twice, so no request may meet a connection that the server is just closing.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub struct SenderSettings {
     pub target: Url,
@@ -71,6 +74,7 @@ impl Sender {
             .redirect(reqwest::redirect::Policy::none())
             .retry(reqwest::retry::never())
             .resolve_to_addrs("localhost", &loopback)
+            .pool_idle_timeout(IDLE_TIMEOUT)
             .http1_title_case_headers()
             .tls_danger_accept_invalid_certs(settings.insecure);
         if !settings.keeps_connections {
@@ -218,12 +222,17 @@ impl Sender {
         {
             headers.append(name, value.clone());
         }
-        if headers
+        // Without `keep-alive`, some servers close the connection and do not say so.
+        let upgrades = headers
             .get(UPGRADE)
-            .is_some_and(|protocol| protocol != "h2c")
-        {
-            headers.insert(CONNECTION, HeaderValue::from_static("Upgrade"));
-        }
+            .is_some_and(|protocol| protocol != "h2c");
+        headers
+            .entry(CONNECTION)
+            .or_insert(HeaderValue::from_static(if upgrades {
+                "Upgrade"
+            } else {
+                "keep-alive"
+            }));
         if let Some(body) = &request.body {
             let bytes = body.bytes()?.unwrap_or_default().into_owned();
             if !bytes.is_empty() || built.method() != Method::GET {
@@ -306,4 +315,69 @@ async fn read(mut response: reqwest::Response) -> Result<Reply> {
         );
     }
     Ok(reply)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Read, Write};
+    use std::net::TcpListener;
+    use std::sync::Arc;
+
+    use rustls::{ServerConfig, ServerConnection, StreamOwned};
+
+    use super::*;
+
+    #[tokio::test]
+    async fn https_needs_a_certificate_that_is_trusted() {
+        let made = rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap();
+        let pem = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&pem, made.cert.pem()).unwrap();
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let target = format!(
+            "https://localhost:{}",
+            listener.local_addr().unwrap().port()
+        );
+        let sender = |ca_cert: Option<&std::path::Path>, insecure| {
+            Sender::new(SenderSettings {
+                target: target.parse().unwrap(),
+                headers: Vec::new(),
+                timeout: Duration::from_secs(30),
+                interval: None,
+                ca_cert: ca_cert.map(Into::into),
+                insecure,
+                keeps_connections: false,
+            })
+        };
+        let cases = [
+            (sender(Some(pem.path()), false), true),
+            (sender(None, true), true),
+            (sender(None, false), false),
+        ];
+        let key = made.signing_key.serialize_der().try_into().unwrap();
+        let config = Arc::new(
+            ServerConfig::builder()
+                .with_no_client_auth()
+                .with_single_cert(vec![made.cert.der().clone()], key)
+                .unwrap(),
+        );
+        std::thread::spawn(move || {
+            for tcp in listener.incoming().flatten() {
+                let mut tls = StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), tcp);
+                let _ = tls
+                    .read(&mut [0; 4096])
+                    .and_then(|_| tls.write_all(b"HTTP/1.1 204 OK\r\n\r\n"));
+            }
+        });
+        for (sender, is_trusted) in cases {
+            let request = Request {
+                method: "GET".into(),
+                ..Request::default()
+            };
+            let reply = match sender {
+                Ok(sender) => sender.send(sender.url_of("/"), request).await,
+                Err(no_system_certificates) => Err(no_system_certificates),
+            };
+            assert_eq!(reply.is_ok_and(|reply| reply.status == 204), is_trusted);
+        }
+    }
 }

@@ -1,6 +1,7 @@
 //! One module a group of benchmarks.
 
 mod cover;
+mod replay;
 mod selection;
 mod update;
 mod lattice;
@@ -19,4 +20,5 @@ pub const ALL: &[Group] = &[
     ("update", update::run),
     ("lattice", lattice::run),
     ("diff", diff::run),
+    ("replay", replay::run),
 ];

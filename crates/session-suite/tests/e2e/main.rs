@@ -18,5 +18,18 @@ mod routes;
 
 #[cfg(feature = "replay-diff")]
 mod differences;
+#[cfg(any(feature = "suite-record", feature = "suite-replay"))]
+#[cfg_attr(not(feature = "default"), allow(dead_code))]
+mod mock;
+#[cfg(feature = "suite-record")]
+mod record;
+#[cfg(feature = "suite-replay")]
+mod replay;
+#[cfg(all(
+    feature = "suite-record",
+    feature = "log-to-sessions",
+    feature = "suite-replay"
+))]
+mod round_trip;
 #[cfg(feature = "context-to-lattice")]
 mod saved_lattice;

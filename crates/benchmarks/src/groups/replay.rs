@@ -1,0 +1,226 @@
+//! `suite-replay` against k6, and `suite-record` against nginx as a proxy.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::process::{Child, Stdio};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+use serde_json::json;
+
+use crate::{Bench, Table};
+
+const SESSIONS: usize = 2_000;
+const REQUESTS: usize = 10;
+const JOBS: usize = 16;
+const LATENCY_SAMPLES: usize = 3_000;
+
+/// A server that is stopped when this is dropped.
+struct Server(Child);
+
+impl Server {
+    fn start(bench: &Bench, command: &str, port: u16) -> Result<Self> {
+        let script = format!("PATH=$PATH:/usr/sbin:replay-peers/bin; exec {command}");
+        let server = Self(bench.command(&script)?.stdout(Stdio::null()).spawn()?);
+        for _ in 0..200 {
+            if TcpStream::connect(("127.0.0.1", port)).is_ok() {
+                return Ok(server);
+            }
+            sleep(Duration::from_millis(50));
+        }
+        bail!("`{command}` did not start")
+    }
+
+    /// One process, with no workers to outlive it.
+    fn nginx(bench: &Bench, port: u16, http: &str, location: &str) -> Result<Self> {
+        let temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
+            .map(|kind| format!("{kind}_temp_path replay-nginx;"))
+            .concat();
+        let config = format!(
+            "daemon off; master_process off; pid replay-nginx.pid; events {{}}
+            http {{ {temporary} access_log off; keepalive_requests 1000000; default_type text/html; {http}
+            server {{ listen 127.0.0.1:{port}; location / {{ {location} }} }} }}"
+        );
+        fs::write(bench.path("replay-nginx.conf"), config)?;
+        Self::start(
+            bench,
+            "nginx -p \"$PWD\" -e stderr -c replay-nginx.conf",
+            port,
+        )
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+fn free_port() -> Result<u16> {
+    Ok(TcpListener::bind("127.0.0.1:0")?.local_addr()?.port())
+}
+
+pub fn run(bench: &Bench) -> Result<()> {
+    bench.output(
+        "PATH=$PATH:/usr/sbin:replay-peers/bin
+        missing=$(for peer in k6 nginx; do command -v $peer > /dev/null || echo $peer; done)
+        [ -z \"$missing\" ] || micromamba create -q -y -p ./replay-peers -c conda-forge $missing",
+    )?;
+    let port = free_port()?;
+    let page = format!(
+        "add_header Set-Cookie 'sid=$connection-0123456789abcdef; Path=/'; return 200 '{}';",
+        page()
+    );
+    let _application = Server::nginx(bench, port, "", &page)?;
+    against_k6(bench, port)?;
+    against_nginx(bench, port)
+}
+
+/// About 3.5 kB, with 30 links and a token that is new every time.
+fn page() -> String {
+    let entry = |book| {
+        format!(
+            r#"<li class="book"><a href="/books/{book}">A book with a title</a> by an author, <span>in stock</span></li>"#
+        )
+    };
+    let list: String = (0..30).map(entry).collect();
+    let form = r#"<form action="/cart" method="post"><input type="hidden" name="seal" value="$request_id"><button>Buy</button></form>"#;
+    format!(
+        "<!doctype html><html><head><title>Shop</title></head><body><ul>{list}</ul>{form}</body></html>"
+    )
+}
+
+fn write_suite(output: &mut dyn Write, has_tokens: bool) -> Result<()> {
+    for session in 0..SESSIONS {
+        let request = |page: usize| match page.checked_sub(1).filter(|_| has_tokens) {
+            Some(from) => json!({
+                "method": "GET", "target": format!("/p{page}?seal={{{{token:seal}}}}"), "status": 200,
+                "live": [{"field": "query:seal", "from": from, "place": "input:seal"}], "expect": {"media": "text/html"},
+            }),
+            None => {
+                json!({"method": "GET", "target": format!("/p{page}?s={session}"), "status": 200})
+            }
+        };
+        let requests: Vec<_> = (0..REQUESTS).map(request).collect();
+        writeln!(
+            output,
+            "{}",
+            json!({"type": "session", "id": format!("s{session}"), "requests": requests})
+        )?;
+    }
+    Ok(())
+}
+
+fn against_k6(bench: &Bench, port: u16) -> Result<()> {
+    let table = Table::new(&[
+        "2,000 sessions of 10 requests, 16 at a time",
+        "suite-replay CPU",
+        "k6 CPU",
+        "Share",
+        "Target",
+        "Peak memory",
+        "Target",
+    ]);
+    for (work, tokens) in [
+        ("a cookie on every page", "no"),
+        ("and a token from each page to the next", "yes"),
+    ] {
+        bench.generate(&format!("replay-tokens-{tokens}.ndjson"), |output| {
+            write_suite(output, tokens == "yes")
+        })?;
+        let target = format!("http://127.0.0.1:{port}");
+        let [ours, theirs] = bench.side_by_side([
+            &format!("suite-replay -q --target {target} --jobs {JOBS} replay-tokens-{tokens}.ndjson > replay-output.ndjson"),
+            &format!(
+                "PATH=$PATH:replay-peers/bin; k6 run -q --no-usage-report --address '' -e TARGET={target} -e SESSIONS={SESSIONS} \\
+                -e REQUESTS={REQUESTS} -e JOBS={JOBS} -e TOKENS={tokens} \"$PEERS/k6_replay.js\""
+            ),
+        ])?;
+        let share = 100.0 * ours.cpu / theirs.cpu;
+        table.row(&[
+            &work,
+            &format!("{:.2} s", ours.cpu),
+            &format!("{:.2} s", theirs.cpu),
+            &format!("{share:.0}%"),
+            &Table::target("at most 40%", share <= 40.0),
+            &ours.peak(),
+            &Table::target("under 50 MiB", ours.peak_mib < 50.0),
+        ]);
+    }
+    Ok(fs::remove_file(bench.path("replay-output.ndjson"))?)
+}
+
+fn against_nginx(bench: &Bench, port: u16) -> Result<()> {
+    let proxy_port = free_port()?;
+    let upstream = format!("upstream application {{ server 127.0.0.1:{port}; keepalive 4; }}");
+    let passing = "proxy_pass http://application; proxy_http_version 1.1; proxy_set_header Connection ''; access_log replay-access.log;";
+    let _proxy = Server::nginx(bench, proxy_port, &upstream, passing)?;
+    let recorder_port = free_port()?;
+    let command = format!(
+        "suite-record -q --listen 127.0.0.1:{recorder_port} --upstream http://127.0.0.1:{port} --key-file replay.key > replay-capture.ndjson"
+    );
+    let _recorder = Server::start(bench, &command, recorder_port)?;
+
+    let routes = [
+        ("direct", port),
+        ("through nginx, with an access log", proxy_port),
+        ("through suite-record", recorder_port),
+    ];
+    let times = latencies(routes.map(|(_, port)| port))?;
+    let table = Table::new(&[
+        "One request at a time",
+        "Median",
+        "99th percentile",
+        "Added to the median",
+    ]);
+    let percentile =
+        |times: &[Duration], rank: usize| times[times.len() * rank / 100].as_micros() as i64;
+    for ((route, _), own) in routes.iter().zip(&times) {
+        let added = percentile(own, 50) - percentile(&times[0], 50);
+        table.row(&[
+            route,
+            &format!("{} µs", percentile(own, 50)),
+            &format!("{} µs", percentile(own, 99)),
+            &format!("{added} µs"),
+        ]);
+    }
+    bench
+        .output("rm replay-capture.ndjson replay-access.log")
+        .map(drop)
+}
+
+/// Sorted times for each port. The ports take turns, so that all meet the same machine.
+fn latencies<const N: usize>(ports: [u16; N]) -> Result<[Vec<Duration>; N]> {
+    let streams = ports
+        .iter()
+        .map(|&port| Ok(BufReader::new(TcpStream::connect(("127.0.0.1", port))?)));
+    let mut streams: Vec<_> = streams.collect::<Result<_>>()?;
+    let mut times = [const { Vec::new() }; N];
+    for _ in 0..LATENCY_SAMPLES {
+        for (stream, times) in streams.iter_mut().zip(&mut times) {
+            let start = Instant::now();
+            fetch(stream)?;
+            times.push(start.elapsed());
+        }
+    }
+    times.iter_mut().for_each(|times| times.sort());
+    Ok(times)
+}
+
+fn fetch(stream: &mut BufReader<TcpStream>) -> Result<()> {
+    stream.get_mut().write_all(
+        b"GET /books/7?page=2 HTTP/1.1\r\nHost: shop.test\r\nCookie: sid=0123456789abcdef\r\n\r\n",
+    )?;
+    let mut length = None;
+    for line in stream.by_ref().lines() {
+        match line?.split_once(": ") {
+            Some(("Content-Length", value)) => length = Some(value.parse()?),
+            None if length.is_some() => break,
+            _ => {}
+        }
+    }
+    Ok(stream.read_exact(&mut vec![0; length.context("a response was cut")?])?)
+}
