@@ -2,6 +2,8 @@
 
 mod cover;
 mod replay;
+mod log_shapes;
+mod pipeline;
 mod selection;
 mod update;
 mod lattice;
@@ -15,6 +17,8 @@ type Group = (&'static str, fn(&Bench) -> Result<()>);
 
 #[rustfmt::skip]
 pub const ALL: &[Group] = &[
+    ("pipeline", pipeline::run),
+    ("log-shapes", log_shapes::run),
     ("selection", selection::run),
     ("cover", cover::run),
     ("update", update::run),
