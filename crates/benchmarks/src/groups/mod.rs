@@ -4,6 +4,7 @@ mod cover;
 mod replay;
 mod log_shapes;
 mod pipeline;
+mod formats;
 mod selection;
 mod update;
 mod lattice;
@@ -19,6 +20,7 @@ type Group = (&'static str, fn(&Bench) -> Result<()>);
 pub const ALL: &[Group] = &[
     ("pipeline", pipeline::run),
     ("log-shapes", log_shapes::run),
+    ("formats", formats::run),
     ("selection", selection::run),
     ("cover", cover::run),
     ("update", update::run),
