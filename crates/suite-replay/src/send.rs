@@ -323,6 +323,7 @@ mod tests {
     use std::net::TcpListener;
     use std::sync::Arc;
 
+    use rustls::crypto::CryptoProvider;
     use rustls::{ServerConfig, ServerConnection, StreamOwned};
 
     use super::*;
@@ -355,7 +356,9 @@ mod tests {
         ];
         let key = made.signing_key.serialize_der().try_into().unwrap();
         let config = Arc::new(
-            ServerConfig::builder()
+            ServerConfig::builder_with_provider(CryptoProvider::get_default().unwrap().clone())
+                .with_safe_default_protocol_versions()
+                .unwrap()
                 .with_no_client_auth()
                 .with_single_cert(vec![made.cert.der().clone()], key)
                 .unwrap(),
