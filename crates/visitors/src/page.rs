@@ -50,7 +50,9 @@ impl Page {
         let target = |name| {
             resolve(
                 &self.url,
-                element.attr(name).filter(|value| !value.starts_with('#'))?,
+                element
+                    .attr(name)
+                    .filter(|value| !value.is_empty() && !value.starts_with('#'))?,
             )
         };
         match element.value().name() {

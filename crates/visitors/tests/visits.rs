@@ -6,7 +6,7 @@ use std::thread;
 use visitors::Model;
 
 const HOME: &str = r#"<a href="/about#top">About us</a> <a href="/logout">Leave</a>
-    <a href="http://elsewhere.invalid/">Away</a> <iframe src="/frame"></iframe>"#;
+    <a href="http://elsewhere.invalid/">Away</a> <iframe src="/frame"></iframe> <iframe src=""></iframe>"#;
 const FRAME: &str = r#"<form id="order" method="post" action="/order"><input type="hidden" name="token" value="t1">
     <input name="who"><input name="off" disabled><select name="size"><option>S<option selected>M</select>
     <button name="go" value="quote">Quote</button><button name="go" value="buy">Buy</button></form>"#;
