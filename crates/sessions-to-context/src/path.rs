@@ -70,6 +70,7 @@ pub(crate) fn is_asset(path: &str) -> bool {
             | b".wasm"
             | b".webmanifest"
             | b".swf"
+            | b".xsl"
             | b".png"
             | b".jpg"
             | b".jpeg"

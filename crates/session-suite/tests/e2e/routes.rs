@@ -80,6 +80,17 @@ fn the_most_specific_template_wins_in_any_order() {
 }
 
 #[test]
+fn a_number_is_digits_alone() {
+    assert_eq!(
+        routed(
+            "/{number}/{slug}\n/{name}/7",
+            &["GET /2025/tea", "GET /blog/tea", "GET /blog/7"]
+        ),
+        ["GET /blog/tea", "GET /{name}/7", "GET /{number}/{slug}"]
+    );
+}
+
+#[test]
 fn routes_are_read_as_people_type_them() {
     let routes = "\u{feff}# mine\r\n\r\n  Route: /u/:name   # users\r\n/café/<slug>/\r\nDISPATCH /index.php page";
     assert_eq!(
@@ -181,13 +192,13 @@ fn slugs_and_names_are_learned_and_actions_beside_them_kept() {
         ]),
         [
             "route /catalogue/category/**",
-            "route /catalogue/{slug}_{id}",
+            "route /catalogue/{slug}_{number}",
             "route /product/{slug}",
             "route /product/{slug}/reviews",
-            "route /tracker/issue{id}",
-            "route /tracker/msg{id}",
+            "route /tracker/issue{number}",
+            "route /tracker/msg{number}",
             "route /users/{name}",
-            "route /{id}/{id}/{slug}",
+            "route /{number}/{number}/{slug}",
             "route /product/new",
         ]
     );

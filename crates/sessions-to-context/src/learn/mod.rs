@@ -18,7 +18,7 @@ pub(crate) use survey::Survey;
 use tree::{End, Node};
 
 use crate::path::{ID, is_asset};
-use crate::routes::{Pattern, REST, Routes, Rule};
+use crate::routes::{NUMBER, Pattern, REST, Routes, Rule};
 
 /// A routes file. It displays as its text.
 pub(crate) struct Learned {
@@ -43,7 +43,9 @@ impl Learned {
         let without_assets = routes_of(&[&assets])?;
         let pages: Vec<_> = survey
             .paths()
-            .filter(|(path, _)| !is_asset(path) && without_assets.counts(path))
+            .filter(|(path, _)| {
+                !is_asset(path) && without_assets.counts(&path.replace(NUMBER, "1"))
+            })
             .collect();
         let (templates, exceptions) = learn_templates(&pages)?;
         let dispatch = learn_dispatch(&pages, &routes_of(&[&templates, &exceptions])?);
@@ -64,7 +66,7 @@ impl Learned {
     fn sections(&self) -> [(&str, &[Commented]); 4] {
         [
             (
-                "Paths that differ only in data. `{x}` is part of a segment, `**` the rest of a path.",
+                "Paths that differ only in data. `{x}` is any text but `/`, `{number}` digits, `**` the rest of a path.",
                 &self.templates,
             ),
             (
@@ -106,10 +108,12 @@ fn pattern(path: &str) -> Option<Pattern> {
 fn learn_templates(pages: &[(&str, &Seen)]) -> Result<(Vec<Commented>, Vec<Commented>)> {
     let mut root = Node::default();
     // Marks that a template would take for variables must not come from a log.
-    for (path, seen) in pages
-        .iter()
-        .filter(|(path, _)| !path.replace(ID, "").contains(['{', '}', '*']))
-    {
+    for (path, seen) in pages.iter().filter(|(path, _)| {
+        !path
+            .replace(ID, "")
+            .replace(NUMBER, "")
+            .contains(['{', '}', '*'])
+    }) {
         let example = (*path).to_owned();
         root.insert(
             path,
@@ -125,34 +129,39 @@ fn learn_templates(pages: &[(&str, &Seen)]) -> Result<(Vec<Commented>, Vec<Comme
 
     let (mut templates, mut fixed) = (Vec::new(), Vec::new());
     for (trail, end) in root.ends_below() {
-        let Some(pattern) = pattern(&format!("/{}", trail.join("/"))) else {
-            continue;
-        };
         let requests = counted(end.requests, "request");
-        if trail
-            .iter()
-            .any(|name| *name == REST || name.contains('{') && !name.starts_with(ID))
-        {
+        let is_learned =
+            |name: &&str| *name == REST || name.contains('{') && !templates::is_folded(name);
+        // One path with a name of its own at the end is no route that others will follow.
+        let recurs = end.paths > 1
+            || trail
+                .last()
+                .is_some_and(|last| last.contains('{') || vocabulary::is_code(last));
+        if trail.iter().any(is_learned) && recurs {
             let comment = format!(
                 "{requests} to {}, like {}",
                 counted(end.paths, "path"),
                 end.example
             );
-            templates.push((Rule::Route(pattern), comment));
+            templates.extend(
+                pattern(&format!("/{}", trail.join("/")))
+                    .map(|pattern| (Rule::Route(pattern), comment)),
+            );
         } else {
-            fixed.push((pattern, requests));
+            fixed.push((&end.example, requests));
         }
     }
     let routes = routes_of(&[&templates])?;
     let swallowed = fixed
         .into_iter()
-        .filter(|(pattern, _)| routes.template(pattern.as_str()).is_some());
-    Ok((
-        templates,
-        swallowed
-            .map(|(pattern, comment)| (Rule::Route(pattern), comment))
-            .collect(),
-    ))
+        .filter(|(path, _)| template_of(&routes, path).is_some());
+    let exceptions =
+        swallowed.filter_map(|(path, comment)| Some((Rule::Route(pattern(path)?), comment)));
+    Ok((templates, exceptions.collect()))
+}
+
+fn template_of<'a>(routes: &'a Routes, folded: &str) -> Option<&'a str> {
+    routes.template(&folded.replace(NUMBER, "1"))
 }
 
 fn learn_dispatch(pages: &[(&str, &Seen)], routes: &Routes) -> Vec<Commented> {
@@ -163,7 +172,7 @@ fn learn_dispatch(pages: &[(&str, &Seen)], routes: &Routes) -> Vec<Commented> {
             *path == "/" || vocabulary::is_script(path) || seen.requests * 2 > all_requests;
         for (name, values) in seen.parameters.dispatchers(seen.requests, is_front) {
             found
-                .entry((routes.template(path).unwrap_or(path), name))
+                .entry((template_of(routes, path).unwrap_or(path), name))
                 .or_default()
                 .extend(values);
         }

@@ -4,7 +4,8 @@ use foldhash::HashMap;
 
 use super::parameters::Parameters;
 use crate::parameters::parameters;
-use crate::path::{is_asset, path_of, push_folded, without_session_id};
+use crate::path::{is_asset, is_number, path_of, push_folded, split_extension, without_session_id};
+use crate::routes::NUMBER;
 use crate::view::{RequestView, SessionView};
 
 /// Deeper paths are crawler traps, and teach nothing.
@@ -38,8 +39,7 @@ impl Survey {
             if !path.starts_with('/') || path.matches('/').count() > MAX_SEGMENTS {
                 continue;
             }
-            folded.clear();
-            push_folded(&path, &mut folded);
+            fold(&path, &mut folded);
             if !self.paths.contains_key(&folded) {
                 self.paths.insert(folded.clone(), Seen::default());
             }
@@ -68,6 +68,20 @@ impl Survey {
     /// In no fixed order.
     pub(super) fn paths(&self) -> impl Iterator<Item = (&str, &Seen)> {
         self.paths.iter().map(|(path, seen)| (path.as_str(), seen))
+    }
+}
+
+/// Tells numbers from other ids, since a template can match them exactly.
+fn fold(path: &str, folded: &mut String) {
+    folded.clear();
+    for segment in path.split('/').skip(1) {
+        folded.push('/');
+        match split_extension(segment) {
+            (stem, extension) if is_number(stem) && !stem.starts_with('-') => {
+                folded.extend([NUMBER, extension])
+            }
+            _ => push_folded(segment, folded),
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::tree::Node;
 use super::vocabulary::{self, is_action, is_code, words};
 use crate::path::{ID, is_number, split_extension};
-use crate::routes::REST;
+use crate::routes::{NUMBER, REST};
 
 /// Extensions that choose a representation, and so stay in the template.
 const KEPT_EXTENSIONS: [&str; 9] = [
@@ -31,7 +31,7 @@ impl Place {
             [] => Self::Root,
             [.., last] if vocabulary::is_interface(last) => Self::Interface,
             [.., last] if vocabulary::is_collection(last) => Self::Collection,
-            [.., year, month] if year == ID && month == ID => Self::Collection,
+            [.., year, month] if year == NUMBER && month == NUMBER => Self::Collection,
             // A locale such as `/en` stands before the top-level sections.
             [locale] if locale.len() == 2 || locale.len() == 5 && locale.as_bytes()[2] == b'-' => {
                 Self::Root
@@ -79,8 +79,11 @@ pub(super) fn generalise(node: &mut Node, trail: &mut Vec<String>) {
 fn is_open_ended(node: &Node, is_hierarchy: bool) -> bool {
     let ends = node.ends_below();
     let depths: BTreeSet<_> = ends.iter().map(|(trail, _)| trail.len()).collect();
-    let (least_paths, least_depths) = if is_hierarchy { (3, 2) } else { (20, 3) };
-    if ends.len() < least_paths
+    // A few children with much below them are the sections of a site.
+    let (least_children, least_paths, least_depths) =
+        if is_hierarchy { (1, 3, 2) } else { (10, 20, 3) };
+    if node.children.len() < least_children
+        || ends.len() < least_paths
         || depths.len() < least_depths
         || ends.iter().any(|(_, end)| end.has_writes)
     {
@@ -90,7 +93,7 @@ fn is_open_ended(node: &Node, is_hierarchy: bool) -> bool {
         true => {
             is_action(name) && split_extension(name).1.is_empty() || vocabulary::is_script(name)
         }
-        false => *name == ID || is_code(name),
+        false => is_folded(name) || is_code(name),
     };
     let structured = ends
         .iter()
@@ -100,7 +103,7 @@ fn is_open_ended(node: &Node, is_hierarchy: bool) -> bool {
     structured * 5 < ends.len() && last_names.len() * 4 >= ends.len() * 3
 }
 
-/// `issue12`, `issue13` and `issue20` become `issue{id}`.
+/// `issue12`, `issue13` and `issue20` become `issue{number}`.
 fn merge_families(node: &mut Node) {
     let mut families = BTreeMap::<_, Vec<_>>::new();
     for name in node.children.keys() {
@@ -110,7 +113,7 @@ fn merge_families(node: &mut Node) {
         let is_word = !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphabetic());
         if is_word && prefix != stem && !is_code(name) {
             families
-                .entry(format!("{prefix}{ID}{extension}"))
+                .entry(format!("{prefix}{NUMBER}{extension}"))
                 .or_default()
                 .push(name.clone());
         }
@@ -123,6 +126,10 @@ fn merge_families(node: &mut Node) {
             .into_iter()
             .for_each(|(variable, members)| merge(node, &members, variable));
     }
+}
+
+pub(super) fn is_folded(name: &str) -> bool {
+    name.starts_with(ID) || name.starts_with(NUMBER)
 }
 
 fn data_names(node: &Node) -> impl Iterator<Item = &String> {
@@ -148,7 +155,7 @@ fn merge_data_names(node: &mut Node, place: Place) {
             continue;
         }
         let variable = variable_for(&names);
-        if !variable.contains(ID) {
+        if !variable.contains(NUMBER) {
             names.extend(stragglers(node, &names, extension, place));
             if extension.is_empty() && place != Place::Root {
                 names.append(&mut leftovers);
@@ -182,7 +189,11 @@ fn keep_those_alike(node: &Node, names: &mut Vec<String>, place: Place) {
             .keys()
             .filter(|name| sharers[name.as_str()] == 1)
             .count();
-        let is_section = own_children >= if place == Place::Root { 1 } else { 3 };
+        let is_section = match place {
+            Place::Root => own_children >= 1,
+            Place::Collection => false,
+            _ => own_children >= 3,
+        };
         let is_plain = evidence(name) == 1;
         let stands_out =
             are_leaves && is_section || are_read_only && child.has_writes() || are_titles;
@@ -222,7 +233,7 @@ fn is_enough(node: &Node, names: &[String], place: Place) -> bool {
     let share_pages = sharers_by_child_name(node, names)
         .into_iter()
         .any(|(below, sharers)| {
-            sharers >= 3 && sharers * 2 >= names.len() && below != ID && !is_action(below)
+            sharers >= 3 && sharers * 2 >= names.len() && !is_folded(below) && !is_action(below)
         });
     let evidence: usize = names.iter().map(|name| evidence(name)).sum();
     let (least_names, least_evidence) = place.needs();
@@ -240,7 +251,7 @@ fn variable_for(names: &[String]) -> String {
             stem.rsplit_once(separator)
                 .is_some_and(|(_, id)| is_number(id))
         }) {
-            return format!("{{slug}}{separator}{ID}");
+            return format!("{{slug}}{separator}{NUMBER}");
         }
     }
     let phrases = stems().filter(|stem| words(stem).len() > 1).count();
@@ -261,7 +272,8 @@ fn stragglers(node: &Node, names: &[String], extension: &str, place: Place) -> V
         let is_page =
             child.children.is_empty() && !child.has_writes() && !vocabulary::is_script(name);
         kept_extension(name) == extension
-            && (name.starts_with(ID) || takes_words && is_page && is_code(name) && !is_action(name))
+            && (is_folded(name) && child.children.is_empty()
+                || takes_words && is_page && is_code(name) && !is_action(name))
     };
     node.children
         .iter()

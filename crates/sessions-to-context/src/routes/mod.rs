@@ -12,7 +12,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use regex::{RegexSet, RegexSetBuilder};
 
-pub(crate) use pattern::{Pattern, REST};
+pub(crate) use pattern::{NUMBER, Pattern, REST};
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
 

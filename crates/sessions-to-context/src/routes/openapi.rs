@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, Result, anyhow};
 use serde::Deserialize;
 
-use super::{Pattern, Rule};
+use super::{NUMBER, Pattern, Rule};
 
 #[derive(Deserialize)]
 struct Document {
@@ -74,7 +74,9 @@ pub(super) fn rules(text: &str) -> Result<Vec<Rule>> {
                 prefix.trim_end_matches('/'),
                 crate::path::path_of(path)
             );
-            let pattern = Pattern::parse(&full).with_context(|| format!("the path `{path}`"))?;
+            // In OpenAPI, a variable's name says nothing of its values.
+            let pattern = Pattern::parse(&full.replace(NUMBER, "{Number}"))
+                .with_context(|| format!("the path `{path}`"))?;
             rules.push(Rule::Route(pattern));
         }
     }

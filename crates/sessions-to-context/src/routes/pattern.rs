@@ -5,6 +5,9 @@ use anyhow::{Result, bail, ensure};
 /// The rest of a path: one segment or more.
 pub(crate) const REST: &str = "**";
 
+/// The one variable that does not match any text, but digits alone.
+pub(crate) const NUMBER: &str = "{number}";
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Pattern {
     /// In our own spelling, without a trailing slash.
@@ -58,6 +61,7 @@ impl Pattern {
     pub(crate) fn generality(&self) -> Vec<(u8, isize)> {
         let of_segment = |segment: &str| {
             let fixed: usize = fixed_parts(segment).map(str::len).sum();
+            let fixed = fixed + segment.matches(NUMBER).count();
             match segment {
                 REST => (2, 0),
                 _ => (u8::from(segment.contains('{')), -(fixed as isize)),
@@ -67,12 +71,11 @@ impl Pattern {
     }
 
     fn expression(&self) -> String {
+        let of_part =
+            |part: &str| Vec::from_iter(fixed_parts(part).map(encoded_or_not)).join("[^/]+");
         let of_segment = |segment: &str| match segment {
             REST => ".+".to_owned(),
-            _ => fixed_parts(segment)
-                .map(encoded_or_not)
-                .collect::<Vec<_>>()
-                .join("[^/]+"),
+            _ => Vec::from_iter(segment.split(NUMBER).map(of_part)).join("[0-9]+"),
         };
         self.text
             .split('/')
