@@ -52,9 +52,9 @@ free_port() {
     python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])'
 }
 
-# Waits a minute for process $2 to listen on port $1, and gives up at once if it has ended.
+# Waits three minutes for process $2 to listen on port $1, and gives up at once if it has ended.
 wait_for_port() {
-    local deadline=$((SECONDS + 60))
+    local deadline=$((SECONDS + 180))
     while ((SECONDS < deadline)) && [[ -n $(identify "$2") ]]; do
         grep -qE ":$(printf %04X "$1") 0+:0000 0A " /proc/net/tcp* && return
         sleep 0.05

@@ -14,3 +14,4 @@ cp app/oscar/static/oscar/img/image_not_found.jpg state/media
 export PYTHONPATH=app DJANGO_SETTINGS_MODULE=shop.settings
 venv/bin/django-admin migrate --run-syncdb --verbosity 0
 venv/bin/python - "$(sed -n 's/^password=//p' "$here/secrets")" < "$here/seed/fill_shop.py"
+venv/bin/django-admin rebuild_index --noinput --verbosity 0

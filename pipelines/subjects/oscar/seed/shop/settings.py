@@ -42,8 +42,13 @@ STATIC_URL = "/static/"
 # A cache in memory would be state that no restore reaches.
 CACHES = {"default": {"BACKEND": "django.core.cache.backends.dummy.DummyCache"}}
 EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
+
+# Oscar lists its catalogue through the search index, and finds nothing with the simple back end.
 HAYSTACK_CONNECTIONS = {
-    "default": {"ENGINE": "haystack.backends.simple_backend.SimpleEngine"}
+    "default": {
+        "ENGINE": "haystack.backends.whoosh_backend.WhooshEngine",
+        "PATH": str(STATE / "search"),
+    }
 }
 
 AUTHENTICATION_BACKENDS = [
