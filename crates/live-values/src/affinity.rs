@@ -5,7 +5,7 @@ use request_fields::{Part, Syntax};
 use suite_records::Request;
 
 use crate::fields::name_of;
-use crate::shape::{ID_WORDS, is_id_name};
+use crate::shape::{ID_WORDS, is_id_name, is_number, may_vary};
 
 /// Keys that wrap an object without saying what it is.
 const WRAPPERS: [&str; 8] = [
@@ -64,27 +64,31 @@ pub(crate) fn affinity(field: &Use, path: &str, source: &Source) -> Option<Affin
         _ => source.place == "header:etag" && field.address == "header:if-match",
     };
     let in_path = detail.contains(">path:");
-    let offers_id = in_path || is_id_name(name);
     let takes_id = field.part == Part::Path || is_id_name(&field.key);
-    let is_same_kind = offers_id && is_same_kind(field, path, source);
+    let is_named_id = in_path || is_id_name(name);
+    let is_same_kind = (is_named_id || (takes_id && !kinds_in(name).is_empty()))
+        && is_same_kind(field, path, source);
+    let offers_id = is_named_id || is_same_kind;
     let is_write = !["GET", "HEAD"].contains(&source.request.method.as_str());
     let is_created = is_write
         && !source.listed
         && offers_id
         && ["location", "json", "xml", "body", "header"].contains(&kind);
     // A word is an id only where the application has just said so.
-    if !is_exact && !is_created && !field.is_distinctive && !crate::shape::may_vary(&field.value) {
+    if !is_exact && !is_created && !field.is_distinctive && !may_vary(&field.value) {
         return None;
     }
+    let is_long_number = is_number(&field.value) && field.value.len() >= 3;
+    let is_telling =
+        field.is_distinctive || (is_long_number && !source.listed && !field.value.ends_with("00"));
     if is_created && (is_exact || is_same_kind || field.is_distinctive) {
         Some(Affinity::Created)
     } else if is_exact {
         Some(Affinity::Exact)
-    } else if is_same_kind || (field.is_distinctive && words(name) == words(&field.key)) {
+    } else if is_same_kind || (is_telling && words(name) == words(&field.key)) {
         Some(Affinity::Name)
     } else {
-        let is_number = field.value.bytes().all(|byte| byte.is_ascii_digit());
-        let is_unlikely_chance = is_created && takes_id && is_number && field.value.len() >= 3;
+        let is_unlikely_chance = is_created && takes_id && is_long_number;
         (field.is_distinctive || is_unlikely_chance).then_some(Affinity::Value)
     }
 }
@@ -157,7 +161,7 @@ fn kinds_at_end(target: &str) -> Vec<String> {
     let (mut kinds, mut follows_id) = (Vec::new(), false);
     Syntax::Target.scan(target.as_bytes(), |field| {
         if field.part == Part::Path {
-            let is_id = crate::shape::may_vary(field.value);
+            let is_id = may_vary(field.value);
             if follows_id && !is_id {
                 kinds.clear();
             }

@@ -9,11 +9,14 @@ use suite_records::{Capture, LiveValue, Offered, Request};
 use crate::affinity::{Affinity, Source, Use, affinity};
 use crate::fields::{OWN_TARGET, each_field, name_of};
 use crate::refusal::{is_password, stand_ins};
-use crate::shape::{is_distinctive, may_be_token, path_shape};
+use crate::shape::{is_distinctive, may_be_token, may_vary, path_shape};
 use crate::{Addresses, REFERER};
 
 /// How many of the latest offers of one value are weighed.
 const MAX_CANDIDATES: usize = 200;
+
+/// How many earlier showings of a list are compared with it.
+const MAX_SHOWINGS: usize = 8;
 
 /// The requests of one session, given its entries in time order.
 ///
@@ -319,7 +322,7 @@ impl<'a> Binder<'a> {
 
     /// The last response before a write that showed the place with all its values but this one.
     fn new_since(&self, field: &Use, spot: Spot) -> Option<usize> {
-        if Placeholder::whole(&field.value).is_some() {
+        if !spot.listed || Placeholder::whole(&field.value).is_some() || !may_vary(&field.value) {
             return None;
         }
         let showings = self
@@ -337,9 +340,7 @@ impl<'a> Binder<'a> {
                 .iter()
                 .all(|offered| before.contains(offered.0.as_str()) != (offered.0 == field.tag))
         };
-        let since = *showings
-            .take(if spot.listed { 8 } else { 0 })
-            .find(lacks_only_this)?;
+        let since = *showings.take(MAX_SHOWINGS).find(lacks_only_this)?;
         let is_write = |entry: &Capture| !["GET", "HEAD"].contains(&entry.request.method.as_str());
         self.entries[since + 1..=spot.index]
             .iter()

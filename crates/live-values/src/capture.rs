@@ -1,16 +1,16 @@
 //! From one finished exchange to its entry in a capture.
 
 use std::collections::{BTreeMap, HashSet};
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use redaction::{Key, cookies, redact_text};
-use regex::bytes::Regex;
+
 use request_fields::media_type;
 use suite_records::{Body, Capture, Expected, FORMAT_VERSION, Headers, Offered, Request, header};
 
 use crate::fields::{OWN_TARGET, each_field};
 use crate::learnt::Learnt;
-use crate::shape::path_shape;
+use crate::refusal::password_forms;
 use crate::{Page, decode_body, redirect_shape, set_cookies};
 
 /// A compressed request body is kept only if it expands to no more than this.
@@ -26,11 +26,6 @@ const UNREPLAYABLE_HEADERS: [&str; 26] = [
     "proxy-connection", "proxy-authorization",
 ];
 const UNREPLAYABLE_PREFIXES: [&str; 5] = [":", "x-forwarded-", "x-b3-", "x-envoy-", "cf-"];
-
-static LOGIN_FAILED: LazyLock<Regex> = LazyLock::new(|| {
-    let wording = r"(?i-u)\b(?:invalid|incorrect|wrong|bad) (?:user|password|credential|login|e-?mail)|(?:login|sign.in|authentication) failed|password (?:is |was )?(?:incorrect|wrong|invalid)";
-    Regex::new(wording).expect("a valid pattern")
-});
 
 /// What a user has asked to keep, against the privacy defaults.
 #[derive(Clone, Copy, Debug, Default)]
@@ -209,21 +204,4 @@ fn expected(target: &str, headers: &[(String, String)], page: &Page) -> Expected
         asks_password: page.asks_password(),
         reports_error: page.reports_error,
     }
-}
-
-/// A short answer that says a login failed asks for the password as plainly as a form does.
-fn password_forms(request: &Request, page: &Page, body: &[u8]) -> Vec<String> {
-    if page.offers_logout {
-        return Vec::new();
-    }
-    let mut actions: Vec<String> = page
-        .password_inputs
-        .iter()
-        .map(|input| input.action.clone())
-        .collect();
-    if request.body.is_some() && body.len() <= 16 << 10 && LOGIN_FAILED.is_match(body) {
-        actions.push(path_shape(&request.target));
-    }
-    actions.dedup();
-    actions
 }

@@ -9,7 +9,8 @@ use suite_records::header;
 use url::Url;
 
 use crate::shape::{
-    is_distinctive, is_id_name, label, may_vary, own_url, path_shape, resolve, target_shape,
+    is_distinctive, is_id_name, is_number, label, may_vary, own_url, path_shape, resolve,
+    target_shape,
 };
 use crate::{html, script};
 
@@ -174,7 +175,10 @@ impl Page {
             let is_title = TITLE_KEYS.contains(&field.key);
             let is_link = is_link(field.value);
             let is_markup = field.value.contains("<input");
-            if !(is_title || is_link || is_markup || is_worth_offering(field.key, field.value)) {
+            // `"order": 7` may be an id, where `"orders": 7` is a count.
+            let is_offered = is_worth_offering(field.key, field.value)
+                || (is_number(field.value) && !field.key.ends_with('s'));
+            if !(is_title || is_link || is_markup || is_offered) {
                 return;
             }
             let parent = field.name.rsplit_once('/').map_or("", |(parent, _)| parent);
@@ -191,7 +195,7 @@ impl Page {
             } else if is_link {
                 self.add_link("link", url, field.value, group);
             }
-            if is_worth_offering(field.key, field.value) {
+            if is_offered {
                 self.add(
                     format!("json:{}", pointer_shape(field.name)),
                     field.value,

@@ -1,17 +1,35 @@
 //! Which secrets of a session the application refused, so that a replay is refused too.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
 
 use redaction::{Placeholder, Role, Sensitivity, sensitivity};
+use regex::bytes::Regex;
 use request_fields::Part;
-use suite_records::{Capture, LiveValue};
+use suite_records::{Capture, LiveValue, Request};
 
+use crate::Page;
 use crate::affinity::Use;
 use crate::shape::{path_shape, target_shape};
 
 /// How many requests may pass between a redirect and the request that follows it.
 const MAX_REDIRECT_GAP: usize = 8;
 const MAX_REDIRECTS: usize = 5;
+
+static LOGIN_FAILED: LazyLock<Regex> = LazyLock::new(|| {
+    let wordings = [
+        r"\b(?:invalid|incorrect|wrong|bad) (?:user|password|credential|login|e-?mail)",
+        r"(?:login|sign.in|authentication) failed",
+        r"password (?:is |was )?(?:incorrect|wrong|invalid)",
+    ];
+    Regex::new(&format!("(?i-u){}", wordings.join("|"))).expect("a valid pattern")
+});
+
+/// In an answer of a few words, one of these says it all.
+static REFUSING_WORD: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i-u)\b(?:denied|refused|rejected|failed|invalid|incorrect|wrong|try again)\b")
+        .expect("a valid pattern")
+});
 
 pub(crate) fn is_password(field: &Use) -> bool {
     Placeholder::whole(&field.value).is_some_and(|placeholder| {
@@ -21,46 +39,86 @@ pub(crate) fn is_password(field: &Use) -> bool {
     })
 }
 
-/// For each request, the placeholders that change now that the whole session is known.
+/// The shapes of the paths whose login a response asks for. An answer that says a login failed
+/// asks as plainly as a form does.
+pub(crate) fn password_forms(request: &Request, page: &Page, body: &[u8]) -> Vec<String> {
+    let inputs = page.password_inputs.iter().filter(|_| !page.offers_logout);
+    let mut actions: Vec<String> = inputs.map(|input| input.action.clone()).collect();
+    let is_terse = body.len() <= 256 && !body.trim_ascii_start().starts_with(b"{");
+    let says_so = || {
+        (is_terse && REFUSING_WORD.is_match(body))
+            || (body.len() <= 4096 && LOGIN_FAILED.is_match(body))
+    };
+    if request.body.is_some() && says_so() {
+        actions.push(path_shape(&request.target));
+    }
+    actions.dedup();
+    actions
+}
+
+/// The fields of each request that hold a placeholder, with the one that they should hold.
+///
+/// A password keeps the name that it first came under, so that the user gives it once.
+/// One that comes without an account is that of the account which logged in last.
+fn placeholders<'a>(uses: &'a [Vec<Use>]) -> Vec<Vec<(&'a Use, Placeholder)>> {
+    let mut passwords: HashMap<&str, Placeholder> = HashMap::new();
+    let mut account = None;
+    let mut of_field = |field: &'a Use| {
+        let mut placeholder = Placeholder::whole(&field.value)
+            .filter(|placeholder| placeholder.role != Role::Cookie)?;
+        if is_password(field) {
+            placeholder.account = placeholder.account.or(account.clone());
+            let first = passwords
+                .entry(&field.tag)
+                .or_insert_with(|| placeholder.clone());
+            if first.name != placeholder.name {
+                placeholder = first.clone();
+            }
+            account.clone_from(&placeholder.account);
+        }
+        Some((field, placeholder))
+    };
+    uses.iter()
+        .map(|uses| uses.iter().filter_map(&mut of_field).collect())
+        .collect()
+}
+
+/// For each request, the placeholders of its fields now that the whole session is known.
 pub(crate) fn stand_ins(
     entries: &[Capture],
     uses: &[Vec<Use>],
     live: &[Vec<LiveValue>],
 ) -> Vec<HashMap<String, Placeholder>> {
-    let hidden = |index: usize| {
-        uses[index]
-            .iter()
-            .filter_map(|field| Some((field, Placeholder::whole(&field.value)?)))
-    };
+    let hidden = placeholders(uses);
     let mut accepted = HashSet::new();
-    for index in 0..entries.len() {
-        let taken = hidden(index)
+    for (index, hidden) in hidden.iter().enumerate() {
+        let taken = hidden
+            .iter()
             .filter(|(field, placeholder)| !is_refused(entries, uses, index, field, placeholder));
-        accepted.extend(taken.map(|(field, placeholder)| (&field.tag, placeholder.account)));
+        accepted.extend(taken.map(|(field, placeholder)| (&field.tag, &placeholder.account)));
     }
-    // One value has one name, that of the first field to carry it.
-    let mut names = HashMap::new();
-    let mut changes = vec![HashMap::new(); entries.len()];
-    for (index, changes) in changes.iter_mut().enumerate() {
-        for (field, recorded) in
-            hidden(index).filter(|(_, placeholder)| placeholder.role != Role::Cookie)
-        {
-            let identity = (&field.tag, recorded.account.clone());
-            let mut placeholder = recorded.clone();
-            if live[index].iter().any(|value| value.field == field.address) {
-                placeholder.role = Role::Token;
-            } else if !accepted.contains(&identity) {
-                placeholder.role = Role::Wrong;
-            }
-            if is_password(field) {
-                placeholder.name = names.entry(identity).or_insert(placeholder.name).clone();
-            }
-            if placeholder != recorded {
-                changes.insert(field.address.clone(), placeholder);
-            }
-        }
-    }
-    changes
+    let of_request = |(hidden, live): (&Vec<(&Use, Placeholder)>, &Vec<LiveValue>)| {
+        let live: HashSet<&String> = live.iter().map(|value| &value.field).collect();
+        let with_role = hidden.iter().map(|(field, placeholder)| {
+            let role = match (
+                live.contains(&field.address),
+                accepted.contains(&(&field.tag, &placeholder.account)),
+            ) {
+                (true, _) => Role::Token,
+                (false, true) => placeholder.role,
+                (false, false) => Role::Wrong,
+            };
+            (
+                field.address.clone(),
+                Placeholder {
+                    role,
+                    ..placeholder.clone()
+                },
+            )
+        });
+        with_role.collect()
+    };
+    hidden.iter().zip(live).map(of_request).collect()
 }
 
 fn is_refused(

@@ -10,25 +10,37 @@ use xxhash_rust::xxh3::xxh3_64;
 /// Whether a value could be another in the next run. Plain words could not.
 pub(crate) fn may_vary(value: &str) -> bool {
     let is_api_version = value.len() == 2 && value.starts_with('v');
-    let case_changes = || {
-        value
-            .as_bytes()
-            .windows(2)
-            .filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
-            .count()
-    };
-    (value.contains(|c: char| c.is_ascii_digit() || c == '@') && !is_api_version)
-        || (value.len() >= 5 && case_changes() * 4 >= value.len())
+    (value.contains(|c: char| c.is_ascii_digit()) && !is_api_version)
+        || value.rfind('@').is_some_and(|at| at > 0)
+        || (value.len() >= 6 && value.bytes().all(|byte| byte.is_ascii_hexdigit()))
+        || has_random_case(value)
         || looks_like_token(value)
         || is_placeholder(value)
+}
+
+/// In `getUserName` each capital starts a word. In `xKQzpW` it does not.
+fn has_random_case(value: &str) -> bool {
+    let is_mixed = value.contains(|c: char| c.is_ascii_lowercase())
+        && value.contains(|c: char| c.is_ascii_uppercase());
+    let after_capitals = value.split(|c: char| c.is_ascii_uppercase()).skip(1);
+    let is_no_word = |rest: &&str| rest.len() < 2 || !rest.contains(['a', 'e', 'i', 'o', 'u', 'y']);
+    is_mixed
+        && value.len() >= 5
+        && !value.contains([' ', '.'])
+        && after_capitals.filter(is_no_word).count() >= 2
+}
+
+pub(crate) fn is_number(value: &str) -> bool {
+    value.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// Whether two equal values are the same thing, whatever their names. `1` and `19.99` are not.
 pub(crate) fn is_distinctive(value: &str) -> bool {
     let has_letter = value.contains(|c: char| c.is_ascii_alphabetic());
-    let is_long_number = value.len() >= 8 && value.bytes().all(|byte| byte.is_ascii_digit());
-    let is_code = has_letter && value.len() >= 5 && !value.contains([' ', '\n']) && may_vary(value);
-    is_long_number || is_code || looks_like_token(value)
+    let is_round = value.len() < 8 && value.ends_with("000");
+    let is_long_number = is_number(value) && !is_round;
+    let is_code = has_letter && !value.contains([' ', '\n']) && may_vary(value);
+    value.len() >= 5 && (is_long_number || is_code || looks_like_token(value))
 }
 
 /// The last words of names whose values identify something, or a version of it.

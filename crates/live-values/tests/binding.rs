@@ -132,11 +132,14 @@ fn a_created_id_goes_where_it_is_meant_and_nowhere_else() {
         ["json:/order_id=8"]
     );
     let steps = [
-        ("POST /api/orders {}", r#"{"id":1,"count":1,"paid":true}"#),
+        (
+            "POST /api/orders {}",
+            r#"{"id":1,"n":1,"count":1,"paid":true}"#,
+        ),
         ("GET /api/orders/1/lines/1?count=1&paid=true", ""),
     ];
     assert_eq!(
-        found(&steps, &[r#"{"id":8,"count":2,"paid":false}"#]),
+        found(&steps, &[r#"{"id":8,"n":3,"count":2,"paid":false}"#]),
         ["path:3=8"]
     );
 }
@@ -273,5 +276,47 @@ fn a_token_that_a_login_gave_is_kept_nowhere_and_needs_no_secret() {
         requests,
         requests_of(captured(&steps)),
         "the key must not show"
+    );
+}
+
+#[test]
+fn an_id_needs_no_telling_name_or_digit() {
+    let steps = [
+        ("POST /buy {}", r#"{"order":7,"books":7}"#),
+        ("GET /orders/7/books/7", ""),
+    ];
+    assert_eq!(found(&steps, &[r#"{"order":9,"books":3}"#]), ["path:2=9"]);
+    let steps = [("POST /paste a=b", "302 /p/xKQzpW"), ("GET /p/xKQzpW", "")];
+    assert_eq!(found(&steps, &["302 /p/u7Tb2c"]), ["path:2=u7Tb2c"]);
+}
+
+#[test]
+fn a_changed_password_stays_with_its_account() {
+    let steps = [
+        ("POST /login user=ann&password=one", "302 /"),
+        (
+            "POST /change old_password=one&new_password=two&new_password2=two",
+            "302 /",
+        ),
+        ("POST /login user=ann&password=two", "302 /"),
+    ];
+    let (old, new) = ("{{secret:password:ann}}", "{{secret:new_password:ann}}");
+    let changed = format!("old_password={old}&new_password={new}&new_password2={new}");
+    assert_eq!(
+        bodies(&steps)[1..],
+        [changed, format!("user=ann&password={new}")]
+    );
+}
+
+#[test]
+fn a_message_in_a_redirect_shows_by_its_name() {
+    let shape = |location| live_values::redirect_shape("/t/issue", location);
+    assert_eq!(
+        shape("issue17?@ok_message=made+17&@template=item"),
+        "/t/*?@ok_message=*&@template=item"
+    );
+    assert_eq!(
+        shape("http://other.test/u/ann@mail.test?token=word"),
+        "/u/*"
     );
 }

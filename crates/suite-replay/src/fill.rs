@@ -5,7 +5,7 @@ use base64::engine::general_purpose::STANDARD;
 use live_values::{Addresses, Found, REFERER, keep_replayable_headers};
 use redaction::{Placeholder, Role, cookies, split_scheme};
 use request_fields::{Field, NewValue, Part, percent_decoded, rewrite_request, split_origin};
-use suite_records::{Departure, Rebound, Request, header};
+use suite_records::{Body, Departure, Rebound, Request, header};
 
 use crate::departures::departure;
 use crate::jar::Jar;
@@ -35,6 +35,8 @@ pub fn drop_replaced_headers(request: &mut Request, replay: &Replay) {
 pub struct Recorded {
     status: Option<u16>,
     is_logged: bool,
+    /// A form that takes a password twice sets one, and a long wrong one would do for that.
+    sets_a_password: bool,
 }
 
 impl Recorded {
@@ -42,6 +44,7 @@ impl Recorded {
         Self {
             status: request.status,
             is_logged: request.expect.is_none(),
+            sets_a_password: matches!(&request.body, Some(Body::Text(text)) if text.matches("{{wrong:").count() > 1),
         }
     }
 
@@ -243,8 +246,9 @@ impl Filler<'_> {
 /// What was refused as invalid, and not as unknown, gets a value too short to be valid.
 fn wrong_value(placeholder: &Placeholder, recorded: Recorded) -> String {
     let mark = blake3::hash(placeholder.name.as_bytes()).to_hex();
-    match recorded.status {
-        Some(400 | 422) => mark[..3].to_owned(),
-        _ => format!("Wrong-{}", &mark[..8]),
+    if recorded.sets_a_password || matches!(recorded.status, Some(400 | 422)) {
+        mark[..3].to_owned()
+    } else {
+        format!("Wrong-{}", &mark[..8])
     }
 }

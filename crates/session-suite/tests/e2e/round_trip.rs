@@ -143,7 +143,7 @@ fn nothing_planted_in_a_request_reaches_any_output() {
         "Forwarded: for=203.0.113.9",
         "User-Agent: app (planted@mail.test; 203.0.113.9)",
         "Referer: http://shop.test/?access_token=planted",
-        "Cookie: sid=planted; theme=planted",
+        "Cookie: sid=planted-1; theme=planted-2",
         "X-Api-Key: planted",
         "Proxy-Authorization: Basic planted",
     ];
