@@ -39,6 +39,23 @@ impl Details {
         escapes.undo(value, &mut self.cookies);
     }
 
+    /// Logs join several `Set-Cookie` headers with commas, of which a date has one too.
+    pub(crate) fn add_set_cookies(&mut self, joined: &[u8], escapes: Escapes) {
+        let starts_cookie = |comma: &usize| {
+            let next = joined[comma + 1..].trim_ascii_start();
+            next.iter().find(|byte| b"=;, ".contains(byte)) == Some(&b'=')
+        };
+        let mut start = 0;
+        for end in memchr::memchr_iter(b',', joined)
+            .filter(starts_cookie)
+            .chain([joined.len()])
+        {
+            self.response_headers
+                .push("set-cookie", joined[start..end].trim_ascii(), escapes);
+            start = end + 1;
+        }
+    }
+
     /// A body cannot be replayed or searched for secrets without a type, so one that was not logged is inferred.
     pub(crate) fn set_logged_body(&mut self, body: Vec<u8>) {
         if !self.headers.has("content-type")

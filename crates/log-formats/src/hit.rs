@@ -36,6 +36,12 @@ impl<'a> HeaderLines<'a> {
         self.0.is_empty()
     }
 
+    /// All the lines, which is handy for telling whether two requests have the same headers.
+    #[inline]
+    pub fn as_str(self) -> &'a str {
+        self.0
+    }
+
     /// Names and values, in the order logged.
     pub fn iter(self) -> impl Iterator<Item = (&'a str, &'a str)> {
         let lines = self.0.split_terminator('\n');

@@ -25,6 +25,10 @@ pub(crate) fn without_protocol(text: &[u8]) -> Option<&[u8]> {
     let last = &text[text.len().saturating_sub(12)..];
     let length = last.iter().rev().position(u8::is_ascii_whitespace)?;
     let (before, protocol) = text.split_at(text.len() - length);
+    if protocol == b"null" {
+        // Tomcat's word for a protocol that it could not read.
+        return Some(before);
+    }
     let (name, version) = protocol.split_at_checked(5)?;
     let known = name.eq_ignore_ascii_case(b"HTTP/") || name == b"SPDY/";
     (known
@@ -46,17 +50,20 @@ pub(crate) fn is_method(method: &[u8]) -> bool {
 
 /// The host of an absolute URL, with its port, and all that follows it.
 pub(crate) fn split_url(url: &[u8]) -> Option<(&[u8], &[u8])> {
-    const SCHEMES: [&[u8]; 4] = [b"https", b"http", b"wss", b"ws"];
-    let (scheme, rest) = scan::split_once(url, b':')?;
-    if !SCHEMES
-        .iter()
-        .any(|known| scheme.eq_ignore_ascii_case(known))
-    {
-        return None;
-    }
-    let rest = rest.strip_prefix(b"//")?;
+    let rest = url
+        .strip_prefix(b"https://")
+        .or_else(|| after_scheme(url))?;
     let (authority, path) =
         rest.split_at(scan::find_either(rest, b'/', b'?').unwrap_or(rest.len()));
     let host = scan::split_once(authority, b'@').map_or(authority, |(_user, host)| host);
     Some((host, path))
+}
+
+fn after_scheme(url: &[u8]) -> Option<&[u8]> {
+    const SCHEMES: [&[u8]; 4] = [b"https", b"http", b"wss", b"ws"];
+    let (scheme, rest) = scan::split_once(url, b':')?;
+    let is_known = SCHEMES
+        .iter()
+        .any(|known| scheme.eq_ignore_ascii_case(known));
+    rest.strip_prefix(b"//").filter(|_| is_known)
 }

@@ -196,6 +196,9 @@ impl<'a> Values<'a> {
             Role::Cookie(name) => details.add_cookies(Some(name), value, escapes),
             Role::Header(name) => details.headers.push(name, value, header_escapes),
             Role::WriteHeader(name) => self.write_headers[usize::from(name == "referer")].1 = value,
+            Role::ResponseHeader(name) if name == "set-cookie" => {
+                details.add_set_cookies(value, escapes)
+            }
             Role::ResponseHeader(name) => details.response_headers.push(name, value, escapes),
             Role::Ignored | Role::Slot(_) => {}
         }
@@ -203,9 +206,14 @@ impl<'a> Values<'a> {
 
     #[inline]
     pub(crate) fn time(&self, clock: &mut Clock) -> Option<i64> {
-        let times = [Slot::StartTime, Slot::Time, Slot::VagueTime].map(|slot| self.get(slot));
-        let whole = times.iter().find_map(|time| clock.field(time));
-        whole.or_else(|| self.time_on(clock.numeric_day(self.get(Slot::Date))?.0))
+        for slot in [Slot::StartTime, Slot::Time, Slot::VagueTime] {
+            if let text @ [_, ..] = self.get(slot)
+                && let Some(time) = clock.field(text)
+            {
+                return Some(time);
+            }
+        }
+        self.time_on(clock.numeric_day(self.get(Slot::Date))?.0)
     }
 
     /// A time of day in UTC, as W3C logs have it.
@@ -222,7 +230,7 @@ impl<'a> Values<'a> {
     }
 
     #[inline]
-    pub(crate) fn into_fields(self, time: i64, details: &mut Details) -> Fields<'a> {
+    pub(crate) fn fields(&self, time: i64, details: &mut Details) -> Fields<'a> {
         let mut fields = Fields::new(time, self.escapes);
         self.read_request(&mut fields);
         fields.forwarded = self.first([Slot::Forwarded, Slot::RealIp]);

@@ -115,7 +115,11 @@ pub(crate) fn word(bytes: &[u8]) -> (&[u8], &[u8]) {
 /// What follows the first `count` words.
 #[inline(always)]
 pub(crate) fn skip_words(bytes: &[u8], count: usize) -> &[u8] {
-    (0..count).fold(bytes, |rest, _| word(rest).1)
+    let mut rest = bytes;
+    for _ in 0..count {
+        rest = word(rest).1;
+    }
+    rest
 }
 
 /// The value of at most 18 digits.

@@ -12,7 +12,7 @@ use suite_records::{MAX_RECORD_BYTES, decode_text};
 use crate::chunk::Content;
 use crate::compression::{decompress, peek};
 use crate::lines::LineCutter;
-use crate::{Chunk, MAX_LINE_BYTES, Options, goreplay, har};
+use crate::{Chunk, MAX_LINE_BYTES, Options, goreplay, har, json};
 
 /// Enough to tell a file's kind, with room for blank lines before it.
 const HEAD_BYTES: u64 = 512;
@@ -66,7 +66,7 @@ impl Source {
             Cutter::Har(har::Cutter::new(input, options.site.as_deref()))
         } else if goreplay::starts(&head) {
             Cutter::GoReplay(goreplay::Cutter::new(input))
-        } else if head.starts_with(b"{\"type\":") {
+        } else if head.starts_with(json::CAPTURE_START) {
             Cutter::Lines(LineCutter::new(input, MAX_RECORD_BYTES))
         } else {
             Cutter::Lines(LineCutter::new(input, MAX_LINE_BYTES))

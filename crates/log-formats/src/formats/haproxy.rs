@@ -68,6 +68,8 @@ fn read_captured_headers<'a>(headers: &'a [u8], fields: &mut Fields<'a>) {
             fields.cookies = value;
         } else if fields.agent.is_empty() && looks_like_agent(first) {
             fields.agent = value;
+        } else if fields.host.is_empty() && address::is_domain(&value.to_ascii_lowercase()) {
+            fields.host = value;
         }
     }
 }

@@ -94,7 +94,7 @@ impl Directives {
                 .or_else(|| values.time(clock))?,
             date => values.time_on(clock.numeric_day(date)?.0)?,
         };
-        let mut fields = values.into_fields(time, details);
+        let mut fields = values.fields(time, details);
         fields.take_host_from_url();
         (fields.target_escapes, fields.query_escapes) = match fields.status {
             _ if columns.is_cloudfront => (Escapes::PercentInUrl, Escapes::PercentInUrl),
@@ -103,7 +103,7 @@ impl Directives {
             _ => (Escapes::None, Escapes::None),
         };
         if has_quotes && !self.is_iis {
-            fields.header_escapes = Escapes::None;
+            fields.header_escapes = Escapes::DoubledQuotes;
         }
         Some(fields)
     }

@@ -79,7 +79,7 @@ impl Message {
         for (name, value) in &parts.headers {
             values.put(&Role::header(name), value, details);
         }
-        let mut fields = values.into_fields(since_1970(time)?.0, details);
+        let mut fields = values.fields(since_1970(time)?.0, details);
         fields.set_request_line(parts.start_line);
         fields.take_host_from_url();
         details.body = match parts.content().filter(|_| !self.is_cut) {

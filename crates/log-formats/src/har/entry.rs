@@ -123,7 +123,7 @@ impl<'a> Entry<'a> {
                 details.add_cookies(Some(name), value.as_bytes(), Escapes::None);
             }
         }
-        let mut fields = values.into_fields(time, details);
+        let mut fields = values.fields(time, details);
         (fields.method, fields.target) = (self.request.method.as_bytes(), self.url().as_bytes());
         (fields.host, fields.status) = (&[], self.status());
         fields.take_host_from_url();

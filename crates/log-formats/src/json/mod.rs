@@ -16,7 +16,7 @@ use crate::wrapper::Wrapped;
 
 /// How Docker's json-file driver starts a line.
 pub(crate) const DOCKER_START: &[u8] = b"{\"log\":\"";
-const CAPTURE_START: &[u8] = b"{\"type\":\"capture\"";
+pub(crate) const CAPTURE_START: &[u8] = b"{\"type\":\"capture\"";
 
 /// `outer_time` serves for a request that has no time of its own.
 #[inline]
@@ -35,17 +35,17 @@ pub(crate) fn parse<'a>(
     }
     let mut values = Values::new(Escapes::Json);
     match scanner.read(line, &mut values, details) {
-        Some([]) => interpret(values, outer_time, clock, details),
+        Some([]) => interpret(&values, outer_time, clock, details),
         Some(rest @ [b'{', ..]) => Found::Glued(&line[..line.len() - rest.len()], rest),
         // The objects may be the elements of an array, one a line.
-        Some(b",") => interpret(values, outer_time, clock, details),
+        Some(b",") => interpret(&values, outer_time, clock, details),
         _ => Found::Unknown,
     }
 }
 
 #[inline]
 fn interpret<'a>(
-    values: Values<'a>,
+    values: &Values<'a>,
     outer_time: Option<i64>,
     clock: &mut Clock,
     details: &mut Details,
@@ -68,7 +68,7 @@ fn interpret<'a>(
     match time {
         Some(time) if is_request => {
             let is_url = !has(Slot::RequestLine);
-            let mut fields = values.into_fields(time, details);
+            let mut fields = values.fields(time, details);
             if is_url {
                 fields.take_host_from_url();
             }

@@ -171,6 +171,11 @@ impl<'a> Pass<'_, '_, 'a> {
         let (value, rest) = match text {
             [b'"', rest @ ..] => string(rest)?,
             [b'0'..=b'9', ..] => bare(text)?,
+            // Nearly all of Caddy's headers are lists of one.
+            [b'[', b'"', rest @ ..] => match string(rest)? {
+                (value, [b']', rest @ ..]) => (value, rest),
+                _ => return self.other_value(text, key, depth),
+            },
             _ => return self.other_value(text, key, depth),
         };
         self.put(key, value);

@@ -31,13 +31,7 @@ impl Layout {
             details,
         };
         attempt.fit(&self.parts, rest)?;
-        let Attempt {
-            values,
-            time,
-            details,
-            ..
-        } = attempt;
-        Some(values.into_fields(time?, details))
+        Some(attempt.values.fields(attempt.time?, attempt.details))
     }
 }
 

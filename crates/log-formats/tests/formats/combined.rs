@@ -82,6 +82,7 @@ fn the_client_and_host_are_found_in_every_prefix() {
 fn odd_request_lines_give_their_target() {
     for (request, target) in [
         ("GET /a", "/a"),
+        ("GET /a null", "/a"),
         ("GET  /a  HTTP/1.1 ", "/a"),
         ("GET /a b c HTTP/2", "/a b c"),
         ("GET /a http/1.1", "/a"),

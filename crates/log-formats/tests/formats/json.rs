@@ -122,6 +122,22 @@ fn a_logged_body_gets_a_type_and_is_checked_against_its_length() {
 }
 
 #[test]
+fn joined_set_cookie_headers_are_parted() {
+    let cookies = [
+        "a=1; Expires=Mon, 10 Mar 2025 10:00:00 GMT; Path=/",
+        "sid=2",
+    ];
+    let request = one(with_time(&format!(
+        r#""request":"GET / HTTP/1.1","set_cookie":"{}""#,
+        cookies.join(", ")
+    )));
+    assert_eq!(
+        request.response_headers,
+        pairs(&cookies.map(|cookie| ("set-cookie", cookie)))
+    );
+}
+
+#[test]
 fn a_header_cannot_forge_another() {
     let request = one(with_time(
         r#""request":"GET / HTTP/1.1","headers":{"X-A":"1\r\nx-b:2","bad name":"3"}"#,

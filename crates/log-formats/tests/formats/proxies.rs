@@ -47,7 +47,7 @@ fn haproxy(cookies: &str, end: &str) -> String {
 
 #[test]
 fn haproxys_captures_are_told_by_their_shape() {
-    let end = r#"{text/html|Shop/1.0 (#7Bx#7D)|203.0.113.9, 10.0.0.1|shop.example} {a=b} "GET /a#23b?q=#22#C3#A9 HTTP/1.1" 0/0/0/0/0 x/TLSv1.3/AES"#;
+    let end = r#"{text/html|Shop/1.0 (#7Bx#7D)|203.0.113.9, 10.0.0.1|Shop.Example:80} {a=b} "GET /a#23b?q=#22#C3#A9 HTTP/1.1" 0/0/0/0/0 x/TLSv1.3/AES"#;
     let request = one(haproxy("sid=1 sid=2", end));
     assert_eq!(
         request.brief(),

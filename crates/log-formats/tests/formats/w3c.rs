@@ -84,13 +84,13 @@ fn an_iis_log_without_its_head_has_the_default_columns() {
 fn quoted_fields_and_runs_of_spaces_are_read() {
     let request = one(
         "#fields:  c-ip  date time cs-method cs-uri  cs(User-Agent) sc-status\n\
-         192.0.2.1   2025-03-10 10:00:00.5   GET http://shop.example/a+b  \"UA 1+2\"  200",
+         192.0.2.1   2025-03-10 10:00:00.5   GET http://shop.example/a+b  \"UA \"\"1+2\"\"\"  200",
     );
     assert_eq!(
         request.brief(),
         "192.0.2.1 2025-03-10T10:00:00.5Z GET /a+b 200"
     );
-    assert_eq!(request.visitor(), ["shop.example", "UA 1+2", ""]);
+    assert_eq!(request.visitor(), ["shop.example", "UA \"1+2\"", ""]);
 }
 
 #[test]
