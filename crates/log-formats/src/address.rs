@@ -44,12 +44,15 @@ fn bare(text: &[u8]) -> &[u8] {
     let text = without_port(text.strip_suffix(b")").unwrap_or(text));
     let text = text.strip_prefix(b"[").unwrap_or(text);
     let text = &text[..scan::find_either(text, b'%', b']').unwrap_or(text.len())];
-    match text.split_at_checked(7) {
-        Some((start, rest)) if start.eq_ignore_ascii_case(b"::ffff:") && rest.contains(&b'.') => {
-            before_last_colon(rest)
-        }
-        _ => text,
-    }
+    after_label(text).unwrap_or(text)
+}
+
+/// The address after `::ffff:`, or after the file name or line number that `grep` put before it.
+fn after_label(text: &[u8]) -> Option<&[u8]> {
+    let (label, rest) = scan::split_once(text, b':')?;
+    let mut parts = rest.rsplit(|byte| *byte == b':').take(2);
+    let version_4 = parts.find(|part| only_digits_and_dots(part) && is_ip(part));
+    version_4.or_else(|| Some(rest).filter(|rest| label.contains(&b'.') && is_ip(rest)))
 }
 
 /// A host or address without its `:port`. An IPv6 address can only have one after brackets.

@@ -66,9 +66,9 @@ impl Clock {
     #[inline]
     pub(crate) fn field(&mut self, text: &[u8]) -> Option<i64> {
         let text = text.strip_prefix(b"[").unwrap_or(text);
-        match since_1970(text).or_else(|| self.read(text))? {
-            (time, b"" | b"]") => Some(time),
-            _ => None,
+        match since_1970(text).or_else(|| self.read(text)) {
+            Some((time, b"" | b"]")) => Some(time),
+            _ => in_exponent_form(text),
         }
     }
 
@@ -140,6 +140,14 @@ pub(crate) fn since_1970(text: &[u8]) -> Stamp<'_> {
         _ => return None,
     };
     Some((time, rest))
+}
+
+/// Seconds as `1.7416008e+09`, which some JSON writers prefer.
+fn in_exponent_form(text: &[u8]) -> Option<i64> {
+    let seconds: f64 = str::from_utf8(text).ok()?.parse().ok()?;
+    (1e8..1e10)
+        .contains(&seconds)
+        .then(|| (seconds * 1e6).round() as i64)
 }
 
 /// `10/Mar/2025:`, with the separator that leads to the time.

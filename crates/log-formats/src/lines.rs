@@ -111,7 +111,7 @@ impl LineCutter {
             self.directives.read(line, clock);
         } else if wrappers < 3
             && let Some(wrapped) =
-                json::docker_line(line, clock).or_else(|| wrapper::peel(line, clock))
+                json::docker::line(line, clock).or_else(|| wrapper::peel(line, clock))
         {
             let mut inner = Vec::new();
             Escapes::undo(wrapped.escapes, wrapped.text, &mut inner);

@@ -28,6 +28,8 @@ pub(crate) enum Found<'a> {
     /// Two lines that lost the line end between them.
     Glued(&'a [u8], &'a [u8]),
     Repeated(i64, &'a [u8]),
+    /// A program's own message in JSON.
+    Message,
     Capture,
     /// The `error` record of an earlier stage.
     Failure,
@@ -131,6 +133,7 @@ impl<'c> Reader<'c> {
                     str::from_utf8(text).map_or(Entry::Rejected, Entry::Capture),
                     &place,
                 ),
+                Found::Message => self.report(Entry::Skipped(notices::of_message(text)), &place),
                 Found::Failure if place.wrappers == 0 => self.refuse_failure(text, place.number),
                 _ => self.unknown(text, &place),
             };
@@ -266,7 +269,7 @@ impl<'c> Reader<'c> {
         }
         let entry = match place.wrappers {
             0 => Entry::Rejected,
-            _ if place.is_stderr => Entry::Skipped(Skip::Notice),
+            _ if place.is_stderr => Entry::Skipped(notices::of_message(text)),
             _ if scan::contains(text, b" HTTP/") => Entry::Rejected,
             _ => Entry::Skipped(Skip::OtherOutput),
         };

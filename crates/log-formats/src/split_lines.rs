@@ -4,8 +4,9 @@ use std::io;
 
 use suite_records::LineTooLong;
 
+use crate::json::docker;
 use crate::wrapper::{Piece, container_piece};
-use crate::{MAX_LINE_BYTES, json, scan};
+use crate::{MAX_LINE_BYTES, scan};
 
 /// Docker splits at 16 KiB. A shorter piece with no line end may be a whole line that a shipper trimmed.
 const DOCKER_PIECE_BYTES: usize = 16_000;
@@ -108,7 +109,7 @@ fn has_container_lines(chunk: &[u8]) -> bool {
     let mut start = 0;
     loop {
         let line = &chunk[start..chunk.len().min(start + 64)];
-        if line.starts_with(json::DOCKER_START) || kubernetes_piece(line).is_some() {
+        if docker::after_start(line).is_some() || kubernetes_piece(line).is_some() {
             return true;
         }
         let from = if start < STRIDE {
@@ -126,23 +127,7 @@ fn has_container_lines(chunk: &[u8]) -> bool {
 /// A piece, and what follows it on its line.
 #[inline]
 fn piece(line: &[u8]) -> Option<(Piece<'_>, &[u8])> {
-    let Some(rest) = line.strip_prefix(json::DOCKER_START) else {
-        return Some((
-            kubernetes_piece(line).filter(|piece| !piece.text.is_empty() || !piece.is_partial)?,
-            &[],
-        ));
-    };
-    let (text, ending) = rest.split_at(json::docker_text_length(rest)?);
-    let has_line_end = text.strip_suffix(b"n").is_some_and(scan::ends_in_escape);
-    let is_stderr = ending.starts_with(b"\",\"stream\":\"stderr");
-    Some((
-        Piece {
-            text,
-            is_stderr,
-            is_partial: !has_line_end,
-        },
-        ending,
-    ))
+    docker::piece(line).or_else(|| Some((kubernetes_piece(line)?, &[][..])))
 }
 
 #[inline]

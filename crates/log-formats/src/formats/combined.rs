@@ -39,6 +39,8 @@ pub(crate) fn parse<'a>(line: &'a [u8], clock: &mut Clock) -> Option<Fields<'a>>
         fields.host = after_time;
     } else if address::is_ip(after_time) && !is_address(fields.peer) {
         fields.peer = after_time;
+    } else if fields.host.is_empty() && !is_address(fields.peer) {
+        fields.peer = after_unknown_prefix(before).unwrap_or(fields.peer);
     }
     Some(fields)
 }
@@ -82,6 +84,14 @@ fn read_addresses<'a>(before: &'a [u8], fields: &mut Fields<'a>) {
         (last, rest) = (next, after);
     }
     fields.peer = &list[..list.len() - rest.len()];
+}
+
+/// The address before the ident's `-`, where a tool has put words of its own first, as `stern` does.
+fn after_unknown_prefix(before: &[u8]) -> Option<&[u8]> {
+    let mut words = before
+        .split(|byte| *byte == b' ')
+        .take_while(|word| *word != b"-");
+    words.find(|word| is_address(word))
 }
 
 fn is_virtual_host(first: &[u8], second: &[u8], after_second: &[u8]) -> bool {

@@ -32,6 +32,16 @@ pub(crate) fn parse(line: &[u8]) -> Option<Skip> {
     is_notice.then_some(Skip::Notice)
 }
 
+/// A program's diagnostics are expected in a log. One that names a request may be an unknown format, though.
+pub(crate) fn of_message(message: &[u8]) -> Skip {
+    const SIGNS: [&[u8]; 5] = [b"GET /", b"POST /", b"\"GET\"", b"\"POST\"", b" HTTP/1"];
+    if SIGNS.iter().any(|sign| scan::contains(message, sign)) {
+        Skip::OtherOutput
+    } else {
+        Skip::Notice
+    }
+}
+
 /// `2025/03/10 10:00:00 [error] 12#12: ...`
 fn is_nginx_error(line: &[u8]) -> bool {
     let (level, rest) = word(skip_words(line, 2));

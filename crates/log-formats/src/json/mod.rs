@@ -1,5 +1,6 @@
 //! Logs of one JSON object a line, and JSON wrappers around other lines.
 
+pub(crate) mod docker;
 mod keys;
 mod scanner;
 
@@ -14,8 +15,12 @@ use crate::reader::Found;
 use crate::roles::{Slot, Values};
 use crate::wrapper::Wrapped;
 
-/// How Docker's json-file driver starts a line.
-pub(crate) const DOCKER_START: &[u8] = b"{\"log\":\"";
+const CADDY_LOGGERS: [&[u8]; 4] = [
+    b"http.log.",
+    b"http.handlers.",
+    b"http.reverse_proxy",
+    b"admin",
+];
 pub(crate) const CAPTURE_START: &[u8] = b"{\"type\":\"capture\"";
 
 /// `outer_time` serves for a request that has no time of its own.
@@ -30,7 +35,7 @@ pub(crate) fn parse<'a>(
     if line.starts_with(CAPTURE_START) {
         return Found::Capture;
     }
-    if let Some(wrapped) = docker_line(line, clock) {
+    if let Some(wrapped) = docker::line(line, clock) {
         return Found::Wrapped(wrapped);
     }
     let mut values = Values::new(Escapes::Json);
@@ -56,9 +61,10 @@ fn interpret<'a>(
         b"error" if !has(Slot::Status) && !has(Slot::Level) => return Found::Failure,
         _ => {}
     }
-    // Caddy describes the request again in its error and debug messages.
+    // Caddy describes requests in its error and debug messages too, and those to its own API.
     let logger = values.get(Slot::Logger);
-    if logger.starts_with(b"http.") && !logger.starts_with(b"http.log.access") {
+    let is_caddys = CADDY_LOGGERS.iter().any(|start| logger.starts_with(start));
+    if is_caddys && !logger.starts_with(b"http.log.access") {
         return Found::Skipped(Skip::Notice);
     }
     let time = values.time(clock).or(outer_time);
@@ -80,56 +86,15 @@ fn interpret<'a>(
             time,
             is_stderr: values.get(Slot::Stream) == b"stderr" || has(Slot::Level),
         }),
-        _ if has(Slot::Level) && !is_request => Found::Skipped(Skip::Notice),
-        // A connection that sent no request line.
-        Some(_)
-            if has(Slot::Status)
-                && !has_target
-                && !has(Slot::Method)
-                && is_refusal(values.get(Slot::Status)) =>
-        {
-            Found::Skipped(Skip::NoPath)
-        }
+        // A connection that sent no request line, or one without a path.
+        Some(_) if !has_target && has_no_path(values) => Found::Skipped(Skip::NoPath),
+        _ if has(Slot::Level) => Found::Message,
         _ => Found::Unknown,
     }
 }
 
-/// What nginx, Apache and Envoy log as the status where there was no request.
-fn is_refusal(status: &[u8]) -> bool {
-    matches!(status, b"400" | b"408" | b"0" | b"000")
-}
-
-/// The length of the text of a Docker line, from after [`DOCKER_START`]. It is quicker to find from the end.
-#[inline]
-pub(crate) fn docker_text_length(rest: &[u8]) -> Option<usize> {
-    const STREAM: &[u8] = b"\",\"stream\":\"";
-    // The time has up to nine decimals.
-    const USUAL_ENDING: usize =
-        r#"","stream":"stdout","time":"2025-03-10T10:00:00.123456789Z"}"#.len();
-    let usual = (rest.len().saturating_sub(USUAL_ENDING)..rest.len())
-        .take(11)
-        .find(|at| rest[*at..].starts_with(STREAM));
-    usual.or_else(|| {
-        Some(
-            string(rest)
-                .filter(|(_, after)| after.starts_with(&STREAM[1..]))?
-                .0
-                .len(),
-        )
-    })
-}
-
-/// A line in exactly the form that Docker writes, which needs no search for keys.
-#[inline]
-pub(crate) fn docker_line<'a>(line: &'a [u8], clock: &mut Clock) -> Option<Wrapped<'a>> {
-    let (text, rest) = string(line.strip_prefix(DOCKER_START)?)?;
-    let (stream, rest) = string(rest.strip_prefix(b",\"stream\":\"")?)?;
-    let (time, rest) = clock.read(rest.strip_prefix(b",\"time\":\"")?)?;
-    let is_stderr = stream == b"stderr";
-    (rest == b"\"}").then_some(Wrapped {
-        text,
-        escapes: Escapes::Json,
-        time: Some(time),
-        is_stderr,
-    })
+/// Goes by what nginx, Apache and Envoy log as the status where there was no request.
+fn has_no_path(values: &Values) -> bool {
+    matches!(values.get(Slot::Status), b"400" | b"408" | b"0" | b"000")
+        || matches!(values.get(Slot::Method), b"OPTIONS" | b"CONNECT")
 }

@@ -68,6 +68,10 @@ fn the_client_and_host_are_found_in_every_prefix() {
         ("shop.example - - -", "", "shop.example"),
         ("127.0.1.1:80 192.0.2.1 - -", "192.0.2.1", "127.0.1.1"),
         ("_ 192.0.2.1 - -", "192.0.2.1", ""),
+        ("::ffff:192.0.2.1:5120 - -", "192.0.2.1", ""),
+        ("access.log.1:41:192.0.2.1 - -", "192.0.2.1", ""),
+        ("access.log:2001:db8::1 - ann", "2001:db8::1", ""),
+        ("web-7d9f nginx 192.0.2.1 - -", "192.0.2.1", ""),
     ] {
         let request = one(after_prefix(prefix));
         assert_eq!(

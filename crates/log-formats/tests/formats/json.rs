@@ -122,6 +122,29 @@ fn a_logged_body_gets_a_type_and_is_checked_against_its_length() {
 }
 
 #[test]
+fn messages_give_no_request_and_do_not_hide_an_unknown_format() {
+    let admin = with_time(r#""level":"info","logger":"admin.api","method":"POST","uri":"/load""#);
+    assert_eq!(read(admin).tally.notices, 1);
+    assert_eq!(
+        read(with_time(
+            r#""request_method":"OPTIONS","request_uri":"","status":405"#
+        ))
+        .tally
+        .no_path,
+        1
+    );
+    assert!(error(with_time(r#""level":"info","m":"GET","p":"/a""#)).contains("no known format"));
+}
+
+#[test]
+fn a_time_may_have_an_exponent() {
+    assert_eq!(
+        one(r#"{"ts":1.7416008005e+09,"request":"GET /"}"#).time,
+        "2025-03-10T10:00:00.5Z"
+    );
+}
+
+#[test]
 fn joined_set_cookie_headers_are_parted() {
     let cookies = [
         "a=1; Expires=Mon, 10 Mar 2025 10:00:00 GMT; Path=/",

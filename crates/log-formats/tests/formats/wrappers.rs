@@ -63,7 +63,12 @@ fn every_format_is_found_in_every_wrapper() {
 fn split_lines_are_joined_across_streams_and_chunks() {
     let target = format!("/{}", "a b".repeat(200_000));
     let long = LINE.replace("/a", &target) + "\n";
-    for wrap in [docker, kubernetes] {
+    let spaced = |text: &str, stream: &str| {
+        docker(text, stream)
+            .replace("\":\"", "\": \"")
+            .replace("\",\"", "\", \"")
+    };
+    for wrap in [docker, spaced, kubernetes] {
         let mut log = String::new();
         for piece in long.as_bytes().chunks(16 << 10) {
             log += &wrap(str::from_utf8(piece).unwrap(), "stdout");

@@ -11,6 +11,8 @@ mod conventions;
 mod attributes;
 #[cfg(feature = "coverage-diff")]
 mod coverage;
+#[cfg(feature = "log-to-sessions")]
+mod formats;
 #[cfg(feature = "context-to-lattice")]
 mod lattice;
 #[cfg(feature = "sessions-to-context")]
