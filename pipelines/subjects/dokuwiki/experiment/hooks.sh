@@ -27,14 +27,9 @@ server_options() {
     fi
 }
 
-# The server takes one request at a time, so this waits for work that goes on after a response.
-needs_settling=true
-settle() {
-    curl --silent --noproxy '*' --output /dev/null "http://127.0.0.1:$(< "$INSTANCE/port")/VERSION"
-}
-
 write_coverage() {
-    settle
+    # The server takes one request at a time, so this waits until the last one has written its lines.
+    curl --silent --noproxy '*' --output /dev/null "http://127.0.0.1:$(< "$INSTANCE/port")/VERSION"
     cat "$INSTANCE/scratch/coverage.lcov"
     rm "$INSTANCE/scratch/coverage.lcov"
 }
