@@ -126,16 +126,32 @@ impl Findings {
 
     /// In the order in which they first showed.
     pub(crate) fn into_list(self) -> Vec<Finding> {
-        let listed = |spot: Spot| {
-            if spot.all.finding.varies {
-                vec![spot.all]
-            } else {
-                spot.values
-            }
-        };
-        let mut tallies: Vec<_> = self.spots.into_iter().flat_map(listed).collect();
+        let mut tallies: Vec<_> = self
+            .spots
+            .into_iter()
+            .flat_map(Spot::into_tallies)
+            .collect();
         tallies.sort_by_key(|tally| tally.rank);
         tallies.into_iter().map(|tally| tally.finding).collect()
+    }
+}
+
+impl Spot {
+    fn into_tallies(mut self) -> Vec<Tally> {
+        // Several values that all became one and the same were not changed one by one.
+        let outcome = &self.all.finding.actual.changed;
+        let became_one = self.values.len() > 1
+            && !outcome.is_empty()
+            && self
+                .values
+                .iter()
+                .all(|value| value.finding.actual.changed == *outcome);
+        self.all.finding.varies |= became_one;
+        if self.all.finding.varies {
+            vec![self.all]
+        } else {
+            self.values
+        }
     }
 }
 

@@ -41,6 +41,15 @@ fn a_fault_in_a_template_is_one_finding() {
 }
 
 #[test]
+fn a_few_values_that_became_one_are_one_finding() {
+    let good = shop(|book| page(book, ["1.50", "2.50"][book as usize % 2], ""));
+    assert_eq!(
+        changes(&good, &shop(|book| page(book, "0.00", ""))),
+        ["1.50 → 0.00"]
+    );
+}
+
+#[test]
 fn one_price_is_one_finding_wherever_it_shows() {
     let run = |price| {
         Run::new()
