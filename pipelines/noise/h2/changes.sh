@@ -6,7 +6,7 @@ sql() {
 }
 
 plant_all() {
-    plant price '18.98' sql "UPDATE books SET price = 18.98 WHERE id = 2"
+    plant price '>18.98' sql "UPDATE books SET price = 18.98 WHERE id = 2"
     plant title 'Winter Stairs' sql "UPDATE books SET title = 'Winter Stairs' WHERE id = 4"
     plant stored-date '2024-04-03' sql "UPDATE loans SET due = '2024-04-03' WHERE book = 1"
     plant new-date '1980-01-01' sql "UPDATE authors SET born = '1980-01-01' WHERE id = 3"
