@@ -129,3 +129,61 @@ pub(crate) fn upper_covers(concepts: &[Concept]) -> Vec<Vec<usize>> {
     }
     all_covers
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use concept_analysis::{Context, Lattice, Limit};
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn both(rows: &[Vec<String>]) -> (Objects, Lattice) {
+        let mut objects = Objects::default();
+        rows.iter().for_each(|row| objects.add("", row));
+        let lattice = Lattice::build(&Context::from_iter(rows), Limit::NONE, &|_| {});
+        (objects, lattice.unwrap())
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn unlimited_it_finds_the_whole_lattice(rows in vec(vec("[a-g]", 0..6), 0..12)) {
+            let (objects, lattice) = both(&rows);
+            let concepts = most_frequent(&objects, usize::MAX);
+            prop_assert_eq!(concepts.len(), lattice.intents().len());
+
+            let id = |index: usize| lattice.find(&concepts[index].intent).unwrap();
+            let mut found = BTreeSet::new();
+            for (lower, covers) in upper_covers(&concepts).iter().enumerate() {
+                found.extend(covers.iter().map(|&upper| (id(upper), id(lower))));
+            }
+            let edges = (0..).zip(lattice.lower().iter());
+            let edges = edges.flat_map(|(upper, lower)| lower.iter().map(move |&lower| (upper, lower)));
+            prop_assert_eq!(found, edges.collect::<BTreeSet<_>>());
+        }
+
+        #[test]
+        fn limited_it_finds_the_highest_supports(rows in vec(vec("[a-g]", 0..6), 0..30), limit in 1..12usize) {
+            let (objects, lattice) = both(&rows);
+            let support = |intent: &[u32]| {
+                let holds = |row: u32| intent.iter().all(|attribute| objects.rows()[row].contains(attribute));
+                objects.iter().filter(|&(_, row)| holds(row)).count() as u64
+            };
+            let mut supports: Vec<u64> = lattice.intents().iter().map(support).collect();
+            supports.sort_by_key(|&support| Reverse(support));
+            supports.truncate(limit);
+            let concepts = most_frequent(&objects, limit);
+            prop_assert!(concepts.iter().all(|concept| concept.support == support(&concept.intent)));
+            prop_assert_eq!(Vec::from_iter(concepts.iter().map(|concept| concept.support)), supports);
+        }
+    }
+}
