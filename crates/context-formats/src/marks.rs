@@ -1,28 +1,12 @@
 //! The ways in which people fill in a cross table.
 
-const YES: [&str; 18] = [
-    "x",
-    "1",
-    "true",
-    "yes",
-    "y",
-    "t",
-    "1.0",
-    "1,0",
-    "*",
-    "+",
-    "×",
-    "✓",
-    "✔",
-    "wahr",
-    "vrai",
-    "verdadero",
-    "ja",
-    "oui",
+#[rustfmt::skip]
+const YES: [&str; 15] = [
+    "x", "true", "yes", "y", "t", "*", "+", "×", "✓", "✔", "wahr", "vrai", "verdadero", "ja", "oui",
 ];
-const NO: [&str; 16] = [
-    "0", ".", "false", "no", "n", "f", "0.0", "0,0", "-", "–", "—", "falsch", "faux", "falso",
-    "nein", "non",
+#[rustfmt::skip]
+const NO: [&str; 13] = [
+    ".", "false", "no", "n", "f", "-", "–", "—", "falsch", "faux", "falso", "nein", "non",
 ];
 
 /// Whether a cell says that the object has the attribute, if it is a mark at all.
@@ -31,7 +15,14 @@ pub(crate) fn meaning(cell: &str) -> Option<bool> {
     let among = |marks: &[&str]| marks.iter().any(|mark| mark.eq_ignore_ascii_case(cell));
     match cell {
         "" | "0" => Some(false),
+        "1" => Some(true),
         _ if among(&YES) => Some(true),
-        _ => among(&NO).then_some(false),
+        _ if among(&NO) => Some(false),
+        // A spreadsheet may format them as 1.00 or 0,0.
+        _ => match cell.replace(',', ".").parse() {
+            Ok(0.0f64) => Some(false),
+            Ok(1.0) => Some(true),
+            _ => None,
+        },
     }
 }

@@ -53,19 +53,21 @@ impl Source<'_> {
 
     fn decode(self, bytes: Vec<u8>, line: usize) -> Result<String> {
         let not_text = |before: &[u8]| {
-            let cause = "the bytes are not UTF-8 text: save the file as UTF-8, uncompressed";
+            let cause = "the bytes are not UTF-8 text, or hold a NUL: save the file as plain UTF-8";
             self.error(line + line_ends(before), cause)
         };
         if let Some(zero) = memchr(0, &bytes) {
             return Err(not_text(&bytes[..zero]));
         }
-        let text = String::from_utf8(bytes)
+        let mut text = String::from_utf8(bytes)
             .map_err(|error| not_text(&error.as_bytes()[..error.utf8_error().valid_up_to()]))?;
-        Ok(if text.contains('\r') {
-            text.replace("\r\n", "\n").replace('\r', "\n")
-        } else {
-            text
-        })
+        // Text that was copied from a web page has no-break spaces.
+        for (unusual, usual) in [("\r\n", "\n"), ("\r", "\n"), ("\u{a0}", " ")] {
+            if text.contains(unusual) {
+                text = text.replace(unusual, usual);
+            }
+        }
+        Ok(text)
     }
 
     /// A failed stage leaves an `error` record where its context should be.

@@ -26,6 +26,11 @@ impl Table {
         self.objects.push((name.to_owned(), self.cells.len()));
     }
 
+    /// Adds an attribute that perhaps no object has. Only `.cxt` and CSV can hold such a one.
+    pub fn declare(&mut self, attribute: &str) {
+        self.column(attribute);
+    }
+
     /// The attributes, column by column. FIMI calls them 1, 2, 3 and so on.
     pub fn attributes(&self) -> Vec<&str> {
         let mut names = vec![""; self.columns.len()];

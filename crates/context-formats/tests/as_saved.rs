@@ -73,7 +73,7 @@ fn numbers_as_names_are_not_taken_for_counts() {
 fn cross_tables() {
     let files = [
         ",hot,has milk,fizzy\ncafé au lait,X,X,\nwater,,,\ntea,X,,\n",
-        "drink;hot;has milk;fizzy\ncafé au lait;1;1;0\nwater;0;0;0\ntea;1;0;0",
+        "drink;hot;has milk;fizzy\ncafé au lait;1;1,00;0.0\nwater;0;0;0\ntea;1;0;0",
         "\thot\thas milk\tfizzy\ncafé au lait\tTRUE\ttrue\tFALSE\nwater\tno\t-\t.\ntea\tYes\t\t\n",
         "Drinks, by kind\n\n,hot,has milk,fizzy\n,,,\ncafé au lait, x , x ,\n\nwater,,,\ntea,x,,\n",
         "sep=;\nDrinks;;;;\n;hot;has milk;fizzy;\ncafé au lait;x;x;;\nwater;;;;\ntea;x;;;\n",
@@ -102,7 +102,11 @@ fn lindig_files() {
 
 #[test]
 fn fimi_objects_are_named_by_their_line() {
-    let files = ["1 2\n\n#3\n", "1\t2 \n# a comment\n  #3", "1,2\n,\n#3;\n"];
+    let files = [
+        "1 2\n\n#3\n",
+        "1\t\u{a0}2 \n# a comment\n  #3",
+        "1,2\n,\n#3;\n",
+    ];
     all_read_as(Fimi, &files, "1: 1+2, 3: #3 []");
     let long = "1\n".repeat(200_000);
     assert!(
@@ -170,6 +174,7 @@ fn errors_name_the_line_and_the_cause() {
         "s,1,0,1\nt,0,0,1\n",
         "line 1: the first row must name the attributes",
     );
+    refused(Csv, ",a,b\ns,1,0\n,1,0\n", "line 3: the row has no name");
     refused(Csv, "1 2 3\n4 5\n", "line 1: not a cross table");
     refused(Csv, b",a\ncaf\xe9,X\n", "line 2: the bytes are not UTF-8");
     refused(
@@ -228,4 +233,16 @@ fn what_each_format_writes() {
         written(Con),
         "&3D1&2B1: GET&20&2Fa&2Cb &40x&250Ay;\n&3D1&2B1(2): &40x&250Ay;\n"
     );
+}
+
+#[test]
+fn a_declared_attribute_keeps_its_column() {
+    let mut table = Table::default();
+    table.push("tea", ["hot"]);
+    table.declare("fizzy");
+    for format in [Cxt, Csv] {
+        let mut file = Vec::new();
+        table.write(format, &mut file).unwrap();
+        assert_eq!(read(format, file).unwrap(), "tea: hot [hot+fizzy]");
+    }
 }

@@ -49,6 +49,8 @@ pub(crate) struct Node {
     pub upper: Vec<usize>,
     /// The objects at or below the node.
     pub support: u64,
+    /// Those of them that are chosen.
+    chosen_support: u64,
     /// The attributes that label the node.
     pub attributes: Vec<String>,
     /// The first few of the attributes from above, and the number of all attributes.
@@ -193,6 +195,9 @@ impl Picture {
             counted(node.support, object),
             self.share(node)
         );
+        if self.nodes[0].chosen_support > 0 {
+            text += &format!(", {} chosen", grouped(node.chosen_support));
+        }
         let objects = node.objects.iter().map(|name| {
             let mark = if name.chosen { " (chosen)" } else { "" };
             label::described(&name.text) + mark
@@ -299,8 +304,14 @@ fn label_objects(
         .map(|row| by_intent.get(row).map(|&node| node as u32))
         .collect();
     for (name, row) in objects.iter() {
+        let chosen = is_chosen(name);
         if let Some(node) = node_of_row[row as usize] {
-            nodes[node as usize].add_object(name, is_chosen(name));
+            nodes[node as usize].add_object(name, chosen);
+        }
+        if chosen {
+            for (node, concept) in nodes.iter_mut().zip(concepts) {
+                node.chosen_support += u64::from(concept.is_within(&objects.rows()[row]));
+            }
         }
     }
 }
@@ -347,7 +358,7 @@ mod tests {
         assert_eq!(labels(&picture), expected);
         assert_eq!(
             picture.describe(&picture.nodes[3]),
-            "Level 1: 1 object at or below (25%)\n\n1 object here:\n  rollerskates\n\n2 attributes:\n  wear\n  wheels"
+            "Level 1: 1 object at or below (25%), 0 chosen\n\n1 object here:\n  rollerskates\n\n2 attributes:\n  wear\n  wheels"
         );
     }
 

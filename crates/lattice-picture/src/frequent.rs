@@ -16,13 +16,14 @@ pub(crate) struct Concept {
 }
 
 impl Concept {
-    pub(crate) fn has(&self, attribute: u32) -> bool {
+    fn has(&self, attribute: u32) -> bool {
         self.intent.binary_search(&attribute).is_ok()
     }
 
-    pub(crate) fn is_at_or_below(&self, other: &Self) -> bool {
-        self.intent.len() >= other.intent.len()
-            && other.intent.iter().all(|&shared| self.has(shared))
+    /// Whether a rising list has all of the intent.
+    pub(crate) fn is_within(&self, attributes: &[u32]) -> bool {
+        let is_there = |attribute| attributes.binary_search(attribute).is_ok();
+        self.intent.iter().all(is_there)
     }
 }
 
@@ -67,7 +68,7 @@ impl Search<'_> {
             .rev()
             .take_while(|known| known.support == candidate.support);
         if as_frequent
-            .any(|known| known.has(attribute) && known.is_at_or_below(&self.found[parent]))
+            .any(|known| known.has(attribute) && self.found[parent].is_within(&known.intent))
         {
             return;
         }
@@ -116,7 +117,7 @@ pub(crate) fn upper_covers(concepts: &[Concept]) -> Vec<Vec<usize>> {
         let mut covers = Vec::new();
         // Nearer concepts come first, and rule out all that lie above them.
         for other in (0..index).rev() {
-            if !is_above[other] && concept.is_at_or_below(&concepts[other]) {
+            if !is_above[other] && concepts[other].is_within(&concept.intent) {
                 covers.push(other);
                 is_above[other] = true;
                 for (here, there) in is_above.iter_mut().zip(&above[other]) {

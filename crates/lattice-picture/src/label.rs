@@ -76,19 +76,16 @@ fn object_lines(node: &Node, columns: usize, noun: &str) -> Vec<Name> {
             .collect()
     };
     let mut lines = Vec::new();
-    for &&Name { ref text, chosen } in &shown {
+    for name in &shown {
+        let chosen = name.chosen;
         lines.extend(
-            wrapped(short_id(text), columns)
+            wrapped(short_id(&name.text), columns)
                 .into_iter()
                 .map(|text| Name { text, chosen }),
         );
     }
     if shown.is_empty() && !few {
-        lines.extend(
-            wrapped(&counted(node.object_count, noun), columns)
-                .into_iter()
-                .map(plain),
-        );
+        lines.push(plain(counted(node.object_count, noun)));
     } else {
         lines.extend(more(node.object_count - shown.len() as u64));
     }

@@ -113,11 +113,10 @@ impl DrawnNode {
         let plates: Vec<Plate> = above.into_iter().chain(below).collect();
         let shape = Shape {
             layer: node.layer,
-            // Bare nodes get some room too, or their edges could not be told apart.
             width: plates
                 .iter()
                 .map(|plate| plate.width)
-                .fold(2.0 * radius.x + 12.0, f64::max),
+                .fold(2.0 * radius.x, f64::max),
             above: upper_port.max(radius.y),
             below: lower_port.max(radius.y),
             upper_port,

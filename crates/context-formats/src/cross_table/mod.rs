@@ -25,8 +25,9 @@ pub(crate) fn read(text: &str, source: Source, visit: &mut impl Visit) -> Result
         let crossed =
             crossed(&row, &shape, &columns).map_err(|cause| source.error(row.line, cause))?;
         let name = match shape.name_of(&row) {
-            "" => names.claim(&row.line.to_string()),
-            name => names.claim(unguarded(name)),
+            None => row.line.to_string(),
+            Some("") => bail!(source.error(row.line, "the row has no name in its first cell")),
+            Some(name) => names.claim(unguarded(name)),
         };
         visit(&name, &crossed)?;
     }

@@ -104,6 +104,7 @@ pub(super) struct Shape<'a> {
     text: &'a str,
     separator: u8,
     heading_line: usize,
+    has_names: bool,
     /// The column of the first attribute. The objects' names, if any, stand before it.
     pub first_mark: usize,
     /// One for each column from `first_mark` on; empty where a column has none.
@@ -116,6 +117,7 @@ impl<'a> Shape<'a> {
             text,
             separator: separator(text),
             heading_line: 0,
+            has_names: true,
             first_mark: 1,
             headings: Vec::new(),
         };
@@ -154,7 +156,8 @@ impl<'a> Shape<'a> {
         let lacks_names = !has_corner
             && !lacks_corner
             && are_marks_not_names(self.body().map(|row| row.cell(margin).to_owned()));
-        self.first_mark = margin + usize::from(!lacks_names);
+        self.has_names = !lacks_names;
+        self.first_mark = margin + usize::from(self.has_names);
         let first_heading = self.first_mark - usize::from(lacks_corner);
         self.headings = heading
             .cells_from(first_heading)
@@ -183,10 +186,8 @@ impl<'a> Shape<'a> {
             .filter(|row| row.line > self.heading_line && row.filled() > 0)
     }
 
-    pub(super) fn name_of<'r>(&self, row: &'r Row) -> &'r str {
-        self.first_mark
-            .checked_sub(1)
-            .map_or("", |column| row.cell(column))
+    pub(super) fn name_of<'r>(&self, row: &'r Row) -> Option<&'r str> {
+        self.has_names.then(|| row.cell(self.first_mark - 1))
     }
 
     /// Some programs leave out the blank cells after a row's last cross.

@@ -8,9 +8,9 @@ mod place;
 mod route;
 
 /// Between the picture's boxes.
-const BOX_GAP: f64 = 16.0;
+const BOX_GAP: f64 = 26.0;
 /// Beside a lane.
-const LANE_GAP: f64 = 11.0;
+const LANE_GAP: f64 = 15.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Point {
@@ -143,14 +143,15 @@ fn bands(graph: &Graph, layers: &[Vec<usize>], x: &[f64]) -> Vec<Band> {
         let line = top + most(&|vertex| graph.vertices[vertex].above);
         let bottom = line + most(&|vertex| graph.vertices[vertex].below);
         bands.push(Band { top, line, bottom });
-        // Edges that run far sideways need more height, or they merge into one line.
+        // Many edges, or ones that run far sideways, need more height to be told apart.
         let run = most(&|vertex| {
             let runs = graph.lower[vertex]
                 .iter()
                 .map(|&lower| (x[lower] - x[vertex]).abs());
             runs.fold(0.0, f64::max)
         });
-        top = bottom + (run / 5.0).clamp(30.0, 130.0);
+        let edges: usize = layer.iter().map(|&vertex| graph.lower[vertex].len()).sum();
+        top = bottom + (run / 4.0).max(2.0 * edges as f64).clamp(32.0, 150.0);
     }
     bands
 }

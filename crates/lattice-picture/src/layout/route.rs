@@ -4,6 +4,10 @@ use super::{Band, Graph, Point};
 
 /// The room that an edge leaves beside a box.
 const CLEARANCE: f64 = 4.0;
+/// The detour that is worth making to save a bend.
+const BEND_COST: f64 = 6.0;
+/// Edges that leave a node straight down cannot be told apart, so such stretches cost more.
+const STUB_COST: f64 = 3.0;
 
 struct Obstacle {
     vertex: usize,
@@ -48,7 +52,7 @@ pub(super) fn paths(graph: &Graph, x: &[f64], bands: &[Band]) -> Vec<Vec<Point>>
             .iter()
             .filter(|obstacle| !ends.contains(&obstacle.vertex));
         let is_clear = |from, to| !others.clone().any(|obstacle| obstacle.blocks(from, to));
-        straightened(&safe_path(graph, chain, x, bands), is_clear)
+        shortest(&safe_path(graph, chain, x, bands), is_clear)
     };
     graph.chains.iter().map(path).collect()
 }
@@ -69,20 +73,33 @@ fn safe_path(graph: &Graph, chain: &[usize], x: &[f64], bands: &[Band]) -> Vec<P
         } else {
             band.bottom
         };
-        points.extend([entry, exit].map(|y| Point { x: x[vertex], y }));
+        let heights = [entry, entry.midpoint(exit), exit];
+        points.extend(heights.map(|y| Point { x: x[vertex], y }));
     }
+    points.dedup();
     points
 }
 
-/// Goes each time to the farthest point that is in clear sight.
-fn straightened(points: &[Point], is_clear: impl Fn(Point, Point) -> bool) -> Vec<Point> {
-    let mut path = vec![points[0]];
-    let mut at = 0;
-    while at + 1 < points.len() {
-        let in_sight = (at + 2..points.len()).rfind(|&next| is_clear(points[at], points[next]));
-        at = in_sight.unwrap_or(at + 1);
-        path.push(points[at]);
+/// The cheapest way along a safe path, leaving out points wherever a later one is in clear sight.
+fn shortest(points: &[Point], is_clear: impl Fn(Point, Point) -> bool) -> Vec<Point> {
+    let last = points.len() - 1;
+    // From each point, the cost to the end and the point to go to next.
+    let mut onward = vec![(0.0, last); points.len()];
+    for at in (0..last).rev() {
+        let cost = |next: usize| {
+            let (from, to) = (points[at], points[next]);
+            let is_stub = from.x == to.x && (at == 0) != (next == last);
+            let weight = if is_stub { STUB_COST } else { 1.0 };
+            weight * (to.x - from.x).hypot(to.y - from.y) + BEND_COST + onward[next].0
+        };
+        let mut best = (cost(at + 1), at + 1);
+        for next in (at + 2..=last).rev() {
+            if cost(next) < best.0 && is_clear(points[at], points[next]) {
+                best = (cost(next), next);
+            }
+        }
+        onward[at] = best;
     }
-    path.dedup();
-    path
+    let steps = std::iter::successors(Some(0), |&at| (at < last).then(|| onward[at].1));
+    steps.map(|at| points[at]).collect()
 }
