@@ -96,7 +96,7 @@ def check_long_list(page: Page) -> None:
 
 
 def check_lattice(page: Page) -> None:
-    expect(page.locator("#lattice")).to_contain_text("Only the 24 most frequent")
+    expect(page.locator("#lattice")).to_contain_text("Only the 11 most frequent")
     page.locator(".lattice .node .share").first.hover()
     expect(page.locator(".tip")).to_contain_text("10,000 sessions at or below")
     expect(page.locator(".tip")).to_contain_text("<img src=x")

@@ -11,7 +11,7 @@ const NAMES: usize = 4;
 const LINES: usize = 4;
 /// The columns that the labels of one layer may take together, before they are wrapped.
 const LAYER_COLUMNS: usize = 150;
-const NARROWEST: usize = 11;
+const NARROWEST: usize = 12;
 const WIDEST: usize = 36;
 
 /// An object's name, or one line of a label.

@@ -22,6 +22,8 @@ mod label;
 mod layout;
 mod objects;
 mod svg;
+#[cfg(test)]
+mod tests;
 
 pub use diagram::{MAX_CONCEPTS, Options, Picture};
 pub use objects::Objects;

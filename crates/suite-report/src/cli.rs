@@ -47,7 +47,7 @@ pub struct Cli {
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
 
-    /// Draw at most the N most frequent concepts [default: a whole lattice of up to 70, else 24]
+    /// Draw at most the N most frequent concepts [default: a whole lattice of up to 70, else what fits a page]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_CONCEPTS as i64))]
     concepts: Option<u16>,
 

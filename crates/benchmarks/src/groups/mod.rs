@@ -9,6 +9,7 @@ mod selection;
 mod update;
 mod lattice;
 mod diff;
+mod report;
 
 use anyhow::Result;
 
@@ -27,4 +28,5 @@ pub const ALL: &[Group] = &[
     ("lattice", lattice::run),
     ("diff", diff::run),
     ("replay", replay::run),
+    ("report", report::run),
 ];

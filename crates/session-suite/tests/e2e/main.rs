@@ -15,6 +15,14 @@ mod coverage;
 mod formats;
 #[cfg(feature = "context-to-lattice")]
 mod lattice;
+#[cfg(all(
+    feature = "log-to-sessions",
+    feature = "sessions-to-context",
+    feature = "context-to-lattice",
+    feature = "lattice-reduce",
+    feature = "suite-report"
+))]
+mod report;
 #[cfg(feature = "sessions-to-context")]
 mod routes;
 
