@@ -148,14 +148,17 @@ fn wrapped(name: &str, columns: usize) -> Vec<String> {
 }
 
 fn break_point(text: &str, columns: usize) -> usize {
-    let (mut used, mut natural) = (0, None);
+    let (mut used, mut between_segments, mut within_one) = (0, None, None);
     for (at, character) in text.char_indices() {
-        if used >= 3 && matches!(character, ' ' | '/' | '?' | '&' | '-' | '_' | '.') {
-            natural = Some(at);
+        match character {
+            _ if used < 3 => {}
+            ' ' | '/' | '?' | '&' => between_segments = Some(at),
+            '-' | '_' | '.' => within_one = Some(at),
+            _ => {}
         }
         used += character.width().unwrap_or(1);
         if used > columns {
-            return natural.unwrap_or(at);
+            return between_segments.or(within_one).unwrap_or(at);
         }
     }
     text.len()

@@ -14,7 +14,7 @@ const COLUMN: f64 = 6.7;
 const LINE: f64 = 13.0;
 const BASELINE: f64 = 10.0;
 const PADDING: f64 = 3.0;
-/// Between a node and its labels.
+/// Between a node and its labels, and between those and its edges.
 const STEM: f64 = 4.0;
 const MARGIN: f64 = 20.0;
 /// The room at the left for `level 12`.
@@ -108,8 +108,8 @@ impl DrawnNode {
         let Labels { above, below } = Labels::of(node, picture);
         let above = Plate::new(above, true, radius.y + STEM);
         let below = Plate::new(below, false, radius.y + STEM);
-        let upper_port = above.as_ref().map_or(0.0, |plate| -plate.top);
-        let lower_port = below.as_ref().map_or(0.0, |plate| plate.top + plate.height);
+        let upper_port = above.as_ref().map_or(0.0, |plate| STEM - plate.top);
+        let lower_port = below.as_ref().map_or(0.0, |plate| plate.top + plate.height + STEM);
         let plates: Vec<Plate> = above.into_iter().chain(below).collect();
         let shape = Shape {
             layer: node.layer,
