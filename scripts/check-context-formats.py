@@ -71,7 +71,9 @@ def main() -> None:
             for text in [written, context.tostring(form)]:
                 if our_lattice(tools, form, text) != their_lattice(context):
                     sys.exit(f"the lattices of this {form} file differ:\n{text}")
-    print(f"{CONTEXTS} contexts give the same concepts, covers and labels in cxt and csv")
+    print(
+        f"{CONTEXTS} contexts give the same concepts, covers and labels in cxt and csv"
+    )
 
 
 if __name__ == "__main__":

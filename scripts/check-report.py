@@ -65,7 +65,14 @@ def write_report(tools: Path, path: Path) -> None:
     why = {"why": {"reason": "use-case", "level": 1, "only": [MARKUP]}}
     records = [*sessions(), *(session | why for session in sessions()), *results()]
     stream = "".join(json.dumps(record) + "\n" for record in records)
-    command = [str(tools / "suite-report"), "--quiet", "--title", MARKUP, "-o", str(path)]
+    command = [
+        str(tools / "suite-report"),
+        "--quiet",
+        "--title",
+        MARKUP,
+        "-o",
+        str(path),
+    ]
     subprocess.run(command, input=stream, text=True, check=True)
 
 
@@ -154,7 +161,9 @@ def main() -> None:
         check_long_list(page)
         assert events == [report.as_uri()], f"the page fetched or logged: {events}"
         megabytes = report.stat().st_size / 1e6
-    print(f"a report of {SESSIONS:,} sessions ({megabytes:.1f} MB) opened in {seconds:.1f} s and works")
+    print(
+        f"a report of {SESSIONS:,} sessions ({megabytes:.1f} MB) opened in {seconds:.1f} s and works"
+    )
 
 
 if __name__ == "__main__":

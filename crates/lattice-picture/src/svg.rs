@@ -5,7 +5,7 @@ use std::fmt::Write;
 use askama::Template;
 use unicode_width::UnicodeWidthStr;
 
-use crate::diagram::{Node, Picture};
+use crate::diagram::Picture;
 use crate::label::{Labels, Name};
 use crate::layout::{self, Point, Shape};
 
@@ -98,7 +98,13 @@ impl Plate {
 }
 
 impl DrawnNode {
-    fn new(node: &Node, picture: &Picture) -> Self {
+    fn new(index: usize, picture: &Picture) -> Self {
+        let node = &picture.nodes[index];
+        let has_lower = picture
+            .nodes
+            .iter()
+            .any(|other| other.upper.contains(&index));
+        let stem = |has_edges: bool| if has_edges { STEM } else { 0.0 };
         let share = (!picture.whole).then(|| picture.share(node));
         let radius = if share.is_some() {
             Point { x: 20.0, y: 10.0 }
@@ -108,8 +114,12 @@ impl DrawnNode {
         let Labels { above, below } = Labels::of(node, picture);
         let above = Plate::new(above, true, radius.y + STEM);
         let below = Plate::new(below, false, radius.y + STEM);
-        let upper_port = above.as_ref().map_or(0.0, |plate| STEM - plate.top);
-        let lower_port = below.as_ref().map_or(0.0, |plate| plate.top + plate.height + STEM);
+        let upper_port = above
+            .as_ref()
+            .map_or(0.0, |plate| stem(index > 0) - plate.top);
+        let lower_port = below
+            .as_ref()
+            .map_or(0.0, |plate| plate.top + plate.height + stem(has_lower));
         let plates: Vec<Plate> = above.into_iter().chain(below).collect();
         let shape = Shape {
             layer: node.layer,
@@ -135,10 +145,8 @@ impl DrawnNode {
 }
 
 pub(crate) fn render(picture: &Picture) -> String {
-    let mut nodes: Vec<DrawnNode> = picture
-        .nodes
-        .iter()
-        .map(|node| DrawnNode::new(node, picture))
+    let mut nodes: Vec<DrawnNode> = (0..picture.nodes.len())
+        .map(|index| DrawnNode::new(index, picture))
         .collect();
     let shapes: Vec<Shape> = nodes.iter().map(|node| node.shape).collect();
     let covers: Vec<(usize, usize)> = (picture.nodes.iter().enumerate())

@@ -1,4 +1,3 @@
-
 use crate::diagram::Node;
 use crate::{Objects, Options, Picture};
 

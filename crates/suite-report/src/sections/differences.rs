@@ -35,6 +35,8 @@ pub(crate) struct ShownFinding {
     pub actual: Excerpt,
     pub count: Count,
     pub sessions: Count,
+    /// Whether the other requests show other values in the same place.
+    varies: bool,
     pub first: ShownRequest,
     pub also: Vec<ShownRequest>,
     pub replay: String,
@@ -59,11 +61,13 @@ impl From<&Sighting> for ShownRequest {
 
 impl ShownFinding {
     pub(crate) fn extent(&self) -> String {
-        format!(
-            "{} in {}",
-            self.count.of("request"),
-            self.sessions.of("session")
-        )
+        let (requests, sessions) = (self.count.of("request"), self.sessions.of("session"));
+        let values = if self.varies {
+            ", with varying values"
+        } else {
+            ""
+        };
+        format!("{requests} in {sessions}{values}")
     }
 }
 
@@ -78,6 +82,7 @@ impl Differences {
                 actual: clipped(&finding.actual),
                 count: Count(finding.count),
                 sessions: Count(finding.sessions),
+                varies: finding.varies,
                 first: (&finding.first).into(),
                 also: finding
                     .also
