@@ -84,6 +84,16 @@ pub(crate) fn fill(
             is_file: control.kind == Kind::File,
         });
     }
+    // A script may add fields of its own.
+    for (name, told) in step.fill.iter().filter(|_| step.to.is_some()) {
+        if form.controls.iter().all(|control| control.name != *name) {
+            entries.push(Entry {
+                name: name.clone(),
+                value: typist.write(told.all(), ""),
+                is_file: false,
+            });
+        }
+    }
     Some(entries)
 }
 

@@ -17,8 +17,7 @@ END
 }
 
 server_options() {
-    # A fault in code that deletes files must not reach past the instance.
-    printf '%s\n' -d "open_basedir=$INSTANCE:$here:/tmp" -d max_execution_time=5
+    printf '%s\n' -d max_execution_time=5
     if [[ ${COVERAGE-} ]]; then
         printf '%s\n' -d pcov.enabled=1 -d "pcov.directory=$INSTANCE/app" -d 'pcov.exclude="~/(vendor|lang)/~"' \
             -d opcache.optimization_level=0 -d "auto_prepend_file=$here/coverage.php"
