@@ -15,6 +15,8 @@ const MOST_PATIENCE: u64 = 60_000_000;
 const STAMINA: u64 = 8;
 /// The share of moves that start from any coverer and not from the best.
 const WANDERING: f64 = 0.3;
+/// With n sets chosen, one move in this many times n² stands however bad it is.
+const JUMP_RARITY: usize = 4;
 
 /// Sets that cost `budget` at most and cover as much weight as can be found: no less than
 /// `start` does, which must fit, nor than [`heaviest_first`]. The weights must sum to less than 2⁶³.
@@ -84,19 +86,22 @@ impl Goal<'_> {
         let mut coverage = Coverage::new(self.problem, self.weights.to_vec(), &best);
         let mut least_left = coverage.uncovered_weight;
         let patience = (self.problem.sets.total() as u64 * PATIENCE_AN_ENTRY).min(MOST_PATIENCE);
-        let mut deadline = patience;
+        let mut deadline = coverage.work + patience;
+        let last_deadline = coverage.work + STAMINA * patience;
         let mut changes = Vec::new();
-        while coverage.work < deadline.min(STAMINA * patience)
+        while coverage.work < deadline.min(last_deadline)
             && let Some(element) = coverage.uncovered.draw(&mut random)
         {
             let left_before = coverage.uncovered_weight;
             self.swap_in(element, &mut coverage, &mut changes, &mut random);
             let leeway = random.random_range(0..=self.weights[element as usize]);
+            // Among few sets, every way to a better choice may lead through much worse ones.
+            let jumps = random.random_bool(1.0 / (JUMP_RARITY * best.len().pow(2).max(1)) as f64);
             if coverage.uncovered_weight < least_left {
                 least_left = coverage.uncovered_weight;
                 best.clone_from(&coverage.chosen.members);
                 deadline = coverage.work + patience;
-            } else if coverage.uncovered_weight > left_before.max(least_left + leeway) {
+            } else if coverage.uncovered_weight > left_before.max(least_left + leeway) && !jumps {
                 for &change in changes.iter().rev() {
                     match change {
                         Change::Added(set) => coverage.drop(set),
@@ -127,7 +132,7 @@ impl Goal<'_> {
         coverage.add(added);
         changes.push(Change::Added(added));
         while coverage.cost > self.budget
-            && let Some(set) = coverage.best_to_drop(Some(added), random)
+            && let Some(set) = coverage.best_to_drop(Some(added))
         {
             coverage.drop(set);
             changes.push(Change::Dropped(set));

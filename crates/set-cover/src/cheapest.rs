@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use crate::dive::dive;
 use crate::kernel::{components, shrink};
 use crate::pricing::Core;
 use crate::{Problem, greedy_cover, local_search};
@@ -64,13 +65,17 @@ fn cover_component(problem: &Problem, seed: u64) -> Cover {
     }
     let lower_bound = core.lower_bound();
     if problem.total_cost(&sets) > lower_bound {
+        let found = dive(&core.part.problem, core.relaxation.clone());
+        sets = cheaper(problem, sets, core.part.lift(&found));
+    }
+    if problem.total_cost(&sets) > lower_bound {
         let part = core.promising(&sets, SEARCH_SETS);
         let start = sets
             .iter()
             .filter_map(|set| part.origins.binary_search(set).ok());
         let start = start.map(|set| set as u32).collect();
-        let patience = (part.problem.sets.total() as u64 * 2000).min(100_000_000);
-        let found = local_search::improve(&part.problem, start, lower_bound, patience, seed);
+        let prices = &core.relaxation.prices;
+        let found = local_search::improve(&part.problem, prices, start, lower_bound, seed);
         sets = part.lift(&found);
     }
     Cover { sets, lower_bound }

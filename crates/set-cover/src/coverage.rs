@@ -1,6 +1,7 @@
 //! A changing choice of sets, with what each further change would gain or lose.
 
 use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 use concept_analysis::Sets;
 use rand::RngExt;
@@ -9,8 +10,11 @@ use rand_chacha::ChaCha8Rng;
 use crate::Problem;
 use crate::problem::Ratio;
 
-/// Of more chosen sets than this, only a sample is looked at for one to drop.
-const DROP_SAMPLE: usize = 96;
+/// What one entry in the queue of drops costs, in units of work.
+const QUEUE_WORK: u64 = 8;
+
+/// A chosen set as it once stood: what dropping it lost, and when it had been added.
+type DropOffer = Reverse<(Ratio, u64, u32)>;
 
 pub(crate) struct Coverage<'a> {
     problem: &'a Problem,
@@ -20,6 +24,8 @@ pub(crate) struct Coverage<'a> {
     /// which names the set when there is only one.
     holders: Vec<(u32, u32)>,
     sets: Vec<SetState>,
+    /// Every chosen set, with no more loss than it has now. Stale entries are weeded out when met.
+    drops: BinaryHeap<DropOffer>,
     pub chosen: Bag,
     pub uncovered: Bag,
     pub cost: u64,
@@ -60,6 +66,7 @@ impl<'a> Coverage<'a> {
             coverers: problem.coverers(),
             holders: vec![(0, 0); problem.elements],
             sets: problem.set_numbers().map(state).collect(),
+            drops: BinaryHeap::new(),
             chosen: Bag::new(problem.sets.len()),
             uncovered: Bag::new(problem.elements),
             cost: 0,
@@ -69,7 +76,6 @@ impl<'a> Coverage<'a> {
         };
         (0..problem.elements as u32).for_each(|element| coverage.uncovered.insert(element));
         chosen.iter().for_each(|&set| coverage.add(set));
-        coverage.work = 1;
         coverage
     }
 
@@ -84,12 +90,14 @@ impl<'a> Coverage<'a> {
                 self.restake(element, |stake| stake - weight);
             } else if count == 1 {
                 self.sets[holder as usize].stake -= weight;
+                self.offer(holder);
             }
         }
         self.chosen.insert(set);
         self.cost += u64::from(self.problem.cost(set));
         self.uncovered_weight -= stake;
         self.note_change(set, stake);
+        self.offer(set);
     }
 
     pub fn drop(&mut self, set: u32) {
@@ -138,19 +146,40 @@ impl<'a> Coverage<'a> {
     }
 
     /// The chosen set, other than `spared`, that loses the least for its cost.
-    pub fn best_to_drop(&mut self, spared: Option<u32>, random: &mut ChaCha8Rng) -> Option<u32> {
-        let chosen = &self.chosen.members;
-        let looks = chosen.len().min(DROP_SAMPLE);
-        self.work += looks as u64;
-        // A run from a random place is as good as a sample, since drops shuffle the list.
-        let (tail, head) = chosen.split_at(random.random_range(0..=chosen.len()));
-        let sample = head.iter().chain(tail).take(looks).copied();
-        sample
-            .filter(|&set| Some(set) != spared)
-            .min_by_key(|&set| {
-                let state = &self.sets[set as usize];
-                (state.ratio(), state.changed_at)
-            })
+    /// It must be dropped next.
+    pub fn best_to_drop(&mut self, spared: Option<u32>) -> Option<u32> {
+        if self.drops.len() > 4 * self.chosen.members.len() + 32 {
+            let chosen = self.chosen.members.iter();
+            self.drops = chosen.map(|&set| self.drop_offer(set)).collect();
+        }
+        let mut passed_over = None;
+        let mut best = None;
+        while best.is_none()
+            && let Some(Reverse((loss, added_at, set))) = self.drops.pop()
+        {
+            let state = &self.sets[set as usize];
+            if added_at != state.changed_at {
+                continue;
+            } else if Some(set) == spared {
+                passed_over = spared;
+            } else if loss.weight == state.stake {
+                best = Some(set);
+            } else {
+                self.offer(set);
+            }
+        }
+        passed_over.into_iter().for_each(|set| self.offer(set));
+        best
+    }
+
+    fn drop_offer(&self, set: u32) -> DropOffer {
+        let state = &self.sets[set as usize];
+        Reverse((state.ratio(), state.changed_at, set))
+    }
+
+    fn offer(&mut self, set: u32) {
+        self.drops.push(self.drop_offer(set));
+        self.work += QUEUE_WORK;
     }
 
     fn restake(&mut self, element: u32, change: impl Fn(u64) -> u64) {
@@ -165,7 +194,7 @@ impl<'a> Coverage<'a> {
 
     /// What adding a set gained is what dropping it loses, and the other way round.
     fn note_change(&mut self, set: u32, stake: u64) {
-        self.work += self.problem.sets[set].len() as u64;
+        self.work += 1 + self.problem.sets[set].len() as u64;
         let state = &mut self.sets[set as usize];
         state.stake = stake;
         state.changed_at = self.work;

@@ -18,6 +18,7 @@
 mod budget;
 mod cheapest;
 mod coverage;
+mod dive;
 mod greedy;
 mod hgs;
 mod kernel;

@@ -8,12 +8,14 @@ use rand_chacha::ChaCha8Rng;
 
 use crate::{Bench, Table};
 
-const SOLVER_SECONDS: u32 = 15;
+const SOLVER_SECONDS: u32 = 12;
 
 #[derive(Clone, Copy, Debug)]
 enum Shape {
     /// Attributes are drawn by Zipf's law.
     Zipf,
+    /// A few attributes take even more of the traffic, and the tail is thin.
+    Steep,
     /// A row keeps to one section of 50 attributes, and to a few that all share.
     Sections,
     /// A row has attributes that lie near each other on a ring.
@@ -23,13 +25,16 @@ enum Shape {
 }
 
 /// Shape, rows, attributes, and what is kept small.
-const CONTEXTS: [(Shape, u32, u32, &str); 8] = [
-    (Shape::Zipf, 20_000, 5_000, "sessions"),
+const CONTEXTS: [(Shape, u32, u32, &str); 10] = [
+    (Shape::Steep, 100_000, 15_000, "sessions"),
+    (Shape::Steep, 100_000, 15_000, "requests"),
+    (Shape::Zipf, 10_000, 5_000, "sessions"),
+    (Shape::Zipf, 5_000, 2_000, "requests"),
+    (Shape::Sections, 30_000, 15_000, "sessions"),
+    (Shape::Sections, 10_000, 5_000, "requests"),
+    (Shape::Ring, 3_000, 5_000, "sessions"),
+    // The solver does not finish these.
     (Shape::Zipf, 100_000, 15_000, "sessions"),
-    (Shape::Zipf, 100_000, 15_000, "requests"),
-    (Shape::Sections, 20_000, 5_000, "sessions"),
-    (Shape::Sections, 100_000, 15_000, "requests"),
-    (Shape::Ring, 5_000, 3_000, "sessions"),
     (Shape::Ring, 30_000, 15_000, "sessions"),
     (Shape::Uniform, 1_000, 300, "sessions"),
 ];
@@ -121,6 +126,7 @@ fn write_rows(shape: Shape, rows: u32, attributes: u32, out: &mut dyn Write) -> 
         let length = 1 + (-7.0 * (1.0 - random.random::<f64>()).ln()) as u32;
         let home = random.random_range(0..attributes);
         let draw = |_| match shape {
+            Shape::Steep => f64::from(attributes).powf(random.random::<f64>().powi(3)) as u32,
             Shape::Zipf => zipf(attributes, &mut random),
             Shape::Sections if random.random_bool(0.2) => zipf(20, &mut random),
             Shape::Sections => home / 50 * 50 + zipf(50, &mut random),
