@@ -11,7 +11,7 @@ use suite_records::{Body, Capture, Expected, FORMAT_VERSION, Headers, Offered, R
 use crate::fields::{OWN_TARGET, each_field};
 use crate::learnt::Learnt;
 use crate::refusal::password_forms;
-use crate::{Page, decode_body, redirect_shape, set_cookies};
+use crate::{Focus, Page, decode_body, redirect_shape, set_cookies};
 
 /// A compressed request body is kept only if it expands to no more than this.
 const MAX_DECODED_BYTES: usize = 64 << 20;
@@ -85,7 +85,7 @@ impl Capturer {
             response_body,
         } = observed;
         let body = response_body.unwrap_or_default();
-        let mut page = Page::read(&request.target, response_headers, body);
+        let mut page = Page::read(&request.target, response_headers, body, Focus::Whole);
         page.add(OWN_TARGET.to_owned(), &request.target, 0, 0);
         let agent = header(&request.headers, "user-agent")
             .map(|agent| redact_text(agent, Some(client)).into_owned());

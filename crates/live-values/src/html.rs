@@ -4,17 +4,35 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::str::FromStr;
+use std::sync::LazyLock;
 
 use lol_html::html_content::{Element, TextChunk, TextType};
-use lol_html::{ElementContentHandlers, HtmlRewriter, Settings, doc_text, element};
+use lol_html::{ElementContentHandlers, HtmlRewriter, Settings, doc_text};
+use memchr::memmem;
+use regex::bytes::Regex;
 use url::Url;
 
 use crate::page::{PasswordInput, is_link};
 use crate::shape::{label, may_vary, path_shape, resolve};
-use crate::{Page, script};
+use crate::{Focus, Page, script};
 
 /// The text of a link counts up to here.
 const MAX_LABEL_BYTES: usize = 200;
+
+static ANY: LazyLock<lol_html::Selector> = LazyLock::new(|| "*".parse().expect("a valid selector"));
+
+/// With no handler for text or other tags, the parser passes over them quickly.
+static TAGS: LazyLock<lol_html::Selector> = LazyLock::new(|| {
+    "base, meta, form, input, button, textarea"
+        .parse()
+        .expect("a valid selector")
+});
+
+static INPUT_TAG: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("(?i-u)<(?:bas|for|inp|but|tex)").expect("a valid pattern"));
+
+static LOGOUT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("(?i-u)(?:log|sign)[-_ ]?o(?:ut|ff)").expect("a valid pattern"));
 
 struct Form {
     group: u32,
@@ -36,6 +54,7 @@ struct Reader<'a> {
 }
 
 pub(crate) fn read(page: &mut Page, url: &Url, html: &[u8]) {
+    let focus = page.focus;
     let reader = RefCell::new(Reader {
         page,
         url,
@@ -46,19 +65,47 @@ pub(crate) fn read(page: &mut Page, url: &Url, html: &[u8]) {
 
         script: String::new(),
     });
-    let settings = Settings::new()
-        .append_element_content_handler(element!("*", |element| {
-            reader.borrow_mut().element(element);
-            Ok(())
-        }))
-        .append_document_content_handler(doc_text!(|text| {
+    let selector = if focus <= Focus::Tags { &*TAGS } else { &*ANY };
+    let handlers = ElementContentHandlers::default().element(|element: &mut Element| {
+        reader.borrow_mut().element(element);
+        Ok(())
+    });
+    let mut settings =
+        Settings::new().append_element_content_handler((Cow::Borrowed(selector), handlers));
+    if focus > Focus::Tags {
+        settings = settings.append_document_content_handler(doc_text!(|text| {
             reader.borrow_mut().text(text);
             Ok(())
         }));
-    parse(settings, html);
+    }
+    parse(
+        settings,
+        if focus == Focus::Inputs {
+            from_first_input(html)
+        } else {
+            html
+        },
+    );
     let mut reader = reader.into_inner();
     reader.end_label();
     reader.end_form();
+}
+
+/// The page from the first tag that bears on inputs.
+fn from_first_input(html: &[u8]) -> &[u8] {
+    let Some(first) = INPUT_TAG.find(html) else {
+        return &[];
+    };
+    let before = &html[..first.start()];
+    let is_open = |(start, end): (&str, &str)| {
+        memmem::find_iter(before, start)
+            .last()
+            .is_some_and(|at| memmem::find(&before[at..], end.as_bytes()).is_none())
+    };
+    let may_be_text = [("<script", "</script"), ("<!--", "-->")]
+        .into_iter()
+        .any(is_open);
+    &html[if may_be_text { 0 } else { first.start() }..]
 }
 
 /// What was found before a fault in the markup still counts.
@@ -69,13 +116,6 @@ fn parse(settings: Settings, html: &[u8]) {
 
 fn attribute(element: &Element, name: &str) -> Option<String> {
     Some(html_escape::decode_html_entities(&element.get_attribute(name)?).into_owned())
-}
-
-fn means_logout(text: &str) -> bool {
-    let text = text.to_ascii_lowercase().replace(['-', '_', ' '], "");
-    ["logout", "signout", "logoff"]
-        .iter()
-        .any(|word| text.contains(word))
 }
 
 impl Reader<'_> {
@@ -100,6 +140,9 @@ impl Reader<'_> {
             }
             _ => {}
         }
+        if self.page.focus <= Focus::Tags {
+            return;
+        }
         for found in element.attributes() {
             self.any_attribute(&found.name(), || found.value(), group);
         }
@@ -119,7 +162,7 @@ impl Reader<'_> {
         {
             script::read(self.page, &self.base, &value);
         } else if is_url || is_link(&value) {
-            self.page.offers_logout |= name != "src" && means_logout(&value);
+            self.page.offers_logout |= name != "src" && LOGOUT.is_match(value.as_bytes());
             self.page.add_link("link", &self.base, &value, group);
         } else {
             self.page.add_named("attribute", name, &value, group);
@@ -164,7 +207,7 @@ impl Reader<'_> {
         match kind.as_str() {
             "hidden" => {
                 let value = attribute(element, "value").unwrap_or_default();
-                self.page.offers_logout |= value.len() < 20 && means_logout(&value);
+                self.page.offers_logout |= value.len() < 20 && LOGOUT.is_match(value.as_bytes());
                 self.page.add(format!("input:{name}"), &value, 0, group);
             }
             "password" => {

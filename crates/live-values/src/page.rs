@@ -1,5 +1,6 @@
 //! The values that one response offers.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use cookie::Cookie;
@@ -9,10 +10,9 @@ use suite_records::header;
 use url::Url;
 
 use crate::shape::{
-    is_distinctive, is_id_name, is_number, label, may_vary, own_url, path_shape, resolve,
-    target_shape,
+    is_distinctive, is_id_name, is_number, label, may_vary, own_url, resolve, target_shape,
 };
-use crate::{html, script};
+use crate::{Focus, html, script};
 
 /// Values past this point of a body are not found.
 pub const MAX_SCANNED_BYTES: usize = 16 << 20;
@@ -61,6 +61,7 @@ pub struct Page {
     /// Whether it is JSON that reports an error.
     pub reports_error: bool,
     groups: u32,
+    pub(crate) focus: Focus,
     pub(crate) group_labels: HashMap<u32, u16>,
 }
 
@@ -104,12 +105,15 @@ pub fn set_cookies(headers: &[(String, String)]) -> impl Iterator<Item = (String
 
 impl Page {
     /// Reads the response to `target`. The body comes without its content encoding.
-    pub fn read(target: &str, headers: &[(String, String)], body: &[u8]) -> Self {
-        let mut page = Self::default();
+    pub fn read(target: &str, headers: &[(String, String)], body: &[u8], focus: Focus) -> Self {
+        let mut page = Self {
+            focus,
+            ..Self::default()
+        };
         let url = own_url(target);
         page.read_headers(&url, headers);
         let content_type = header(headers, "content-type");
-        if is_scanned(content_type) {
+        if focus > Focus::Headers && is_scanned(content_type) {
             let media = media_type(content_type.unwrap_or_default());
             page.read_body(&url, &media, &body[..body.len().min(MAX_SCANNED_BYTES)]);
             page.label_groups();
@@ -149,8 +153,9 @@ impl Page {
         let trimmed = body.trim_ascii();
         if media.ends_with("javascript") {
             script::read(self, url, &String::from_utf8_lossy(body));
-        } else if Syntax::of_body(Some(media), &trimmed[..trimmed.len().min(256)])
-            == Some(Syntax::Json)
+        } else if !trimmed.starts_with(b"<")
+            && Syntax::of_body(Some(media), &trimmed[..trimmed.len().min(256)])
+                == Some(Syntax::Json)
         {
             self.read_json(url, body);
         } else if !trimmed.contains(&b'<') {
@@ -240,10 +245,11 @@ impl Page {
         {
             return;
         }
-        let offers = self
-            .offers
-            .entry(redact_text(&place, None).into_owned())
-            .or_default();
+        let redacted = match redact_text(&place, None) {
+            Cow::Owned(redacted) => redacted,
+            Cow::Borrowed(_) => place,
+        };
+        let offers = self.offers.entry(redacted).or_default();
         if offers.len() < MAX_VALUES_IN_A_PLACE {
             offers.push(offer);
         }
@@ -262,6 +268,14 @@ impl Page {
     }
 
     pub(crate) fn add_link(&mut self, kind: &str, base: &Url, link: &str, group: u32) {
+        if kind == "link"
+            && self.focus < Focus::Whole
+            && !link.contains('=')
+            && !link.is_empty()
+            && !link.starts_with('#')
+        {
+            return;
+        }
         let Some(target) = resolve(base, link.trim()) else {
             return;
         };
@@ -270,9 +284,11 @@ impl Page {
             if !may_vary(field.value) && (field.part == Part::Path || !is_secret_name(field.name)) {
                 return;
             }
-            let (path, link) =
-                shapes.get_or_insert_with(|| (path_shape(&target), target_shape(&target)));
-            let place = format!("{kind}:{path}>{}:{}", field.part.label(), field.name);
+            let (path, link) = shapes.get_or_insert_with(|| {
+                let link = target_shape(&target);
+                (link.split('?').next().unwrap_or_default().to_owned(), link)
+            });
+            let place = [kind, ":", path, ">", field.part.label(), ":", field.name].concat();
             let own_words = if field.part == Part::Path {
                 field.value
             } else {

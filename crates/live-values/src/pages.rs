@@ -10,7 +10,7 @@ use crate::choose::{Clues, choose, distinct};
 use crate::fields::{OWN_TARGET, each_field, name_of};
 use crate::page::Offer;
 use crate::shape::{may_be_token, may_vary, path_shape, target_shape};
-use crate::{Page, REFERER};
+use crate::{Focus, Page, REFERER};
 
 /// Stands for every name of a token against forgery: a header seldom has its input's name.
 const ANY_FORGERY_TOKEN: &str = "csrf*";
@@ -81,23 +81,18 @@ impl LivePages {
         });
     }
 
-    /// Whether [`Self::take_in`] needs the body of this request's response.
-    pub fn wants_body(&self, index: usize) -> bool {
-        let is_in_body = |place: &String| {
-            !["target:", "location:", "header:", "cookie:"]
-                .iter()
-                .any(|kind| place.starts_with(kind))
-        };
-        index < self.last_by_name
-            || self
-                .wanted_places
-                .get(&(index as u32))
-                .is_some_and(|places| places.iter().any(is_in_body))
-    }
-
-    /// Whether [`Self::take_in`] needs this request's response at all, unless it redirects.
-    pub fn wants(&self, index: usize) -> bool {
-        index < self.last_by_name || self.wanted_places.contains_key(&(index as u32))
+    /// How much [`Self::take_in`] needs of this request's response, if anything but a redirect.
+    pub fn focus(&self, index: usize) -> Option<Focus> {
+        let places = self
+            .wanted_places
+            .get(&(index as u32))
+            .into_iter()
+            .flatten();
+        let by_name = (index < self.last_by_name).then_some(Focus::Names);
+        places
+            .map(|place| Focus::of_place(place))
+            .chain(by_name)
+            .max()
     }
 
     /// Notes a response, and gives the tokens in it that later requests will carry, with their names.

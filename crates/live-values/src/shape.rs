@@ -9,6 +9,12 @@ use xxhash_rust::xxh3::xxh3_64;
 
 /// Whether a value could be another in the next run. Plain words could not.
 pub(crate) fn may_vary(value: &str) -> bool {
+    if value.len() < 20
+        && value.bytes().all(|byte| byte.is_ascii_lowercase())
+        && value.bytes().any(|byte| byte > b'f')
+    {
+        return false;
+    }
     let is_api_version = value.len() == 2 && value.starts_with('v');
     (value.contains(|c: char| c.is_ascii_digit()) && !is_api_version)
         || value.rfind('@').is_some_and(|at| at > 0)
@@ -112,6 +118,14 @@ pub(crate) fn own_url(target: &str) -> Url {
 
 /// The path and query that a link leads to.
 pub(crate) fn resolve(base: &Url, link: &str) -> Option<String> {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/-_.?=&".contains(&byte);
+    if link.starts_with('/')
+        && link.bytes().all(is_plain)
+        && !link.starts_with("//")
+        && !link.contains("/.")
+    {
+        return Some(link.to_owned());
+    }
     let url = base
         .join(link)
         .ok()
@@ -151,7 +165,8 @@ pub(crate) fn path_shape(target: &str) -> String {
 /// `/orders/*/edit?step=pay` for `/orders/17/edit?step=pay`. Parameters come sorted.
 pub(crate) fn target_shape(target: &str) -> String {
     let mut parameters = Vec::new();
-    Syntax::Target.scan(target.as_bytes(), |field| {
+    let query = target.find('?').map_or("", |at| &target[at..]);
+    Syntax::Target.scan(query.as_bytes(), |field| {
         // A session id is in the URL only until the application has seen a cookie.
         if field.part == Part::Query && !is_secret_name(field.name) {
             let name = if is_distinctive(field.name) {
@@ -164,7 +179,7 @@ pub(crate) fn target_shape(target: &str) -> String {
     });
     parameters.sort();
     let mark = if parameters.is_empty() { "" } else { "?" };
-    format!("{}{mark}{}", path_shape(target), parameters.join("&"))
+    path_shape(target) + mark + &parameters.join("&")
 }
 
 /// Where a response to `target` redirects, with `*` for whatever may vary and without a host.

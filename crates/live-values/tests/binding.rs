@@ -49,15 +49,8 @@ fn found_in(requests: &[Request], live: &[&str]) -> Vec<String> {
         let (_, headers, body) = response(answer);
         let target = &requests[index].target;
         pages.find(&requests[index]);
-        pages.take_in(
-            index,
-            target,
-            Page::read(
-                target,
-                &headers,
-                if pages.wants_body(index) { body } else { b"" },
-            ),
-        );
+        let focus = pages.focus(index).unwrap_or_default();
+        pages.take_in(index, target, Page::read(target, &headers, body, focus));
     }
     let found = pages.find(requests.last().unwrap());
     let mut found: Vec<_> = found
@@ -85,6 +78,7 @@ fn bodies(steps: &[Step]) -> Vec<String> {
 fn a_token_of_any_name_is_taken_from_wherever_it_came() {
     let pages = [
         "<input type=hidden name=zz value='TOKEN'>",
+        "<script>'<input type=hidden name=zz value=1>'</script><p><INPUT type=hidden name=zz value=TOKEN>",
         "<meta name=anything content='TOKEN'>",
         "<a href='/x?a=1&#38;k&#x3d;TOKEN'>x</a>",
         "<script>// it's here\nstart({ticket: \"TOKEN\"})</script>",

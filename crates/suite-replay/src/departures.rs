@@ -1,7 +1,9 @@
 //! The ways in which a replay leaves its recording.
 
+use std::sync::LazyLock;
+
 use live_values::{Page, redirect_shape};
-use memchr::memmem;
+use regex::bytes::Regex;
 use request_fields::media_type;
 use suite_records::{Body, Departure, Expected, Request, header};
 
@@ -9,6 +11,14 @@ use crate::send::Reply;
 
 /// nginx logs it for a client that left before the response.
 const CLIENT_LEFT: u16 = 499;
+
+static PASSWORD_INPUT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?-u)(?:password|PASSWORD|Password)["'\s/>]"#).expect("a valid pattern")
+});
+
+static ERROR_IN_JSON: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#""(?:error|fail|ok"|success"|authenticated")"#).expect("a valid pattern")
+});
 
 pub fn departure(kind: &str, detail: String) -> Departure {
     Departure {
@@ -50,19 +60,15 @@ impl Recording {
 
     /// A quick test of whether [`Self::compare`] could learn anything from a page of this body.
     pub fn needs_page(&self, body: &[u8], is_json: bool) -> bool {
-        let marks: &[&str] = if is_json {
-            &["\"error", "false", "fail"]
-        } else {
-            &["password", "PASSWORD"]
-        };
-        let Some(expected) = &self.expected else {
-            return false;
-        };
-        expected.reports_error
-            || (!expected.asks_password
-                && marks
-                    .iter()
-                    .any(|mark| memmem::find(body, mark.as_bytes()).is_some()))
+        self.expected
+            .as_ref()
+            .is_some_and(|expected| match is_json {
+                true => expected.reports_error || ERROR_IN_JSON.is_match(body),
+                false => {
+                    expected.reports_error
+                        || (!expected.asks_password && PASSWORD_INPUT.is_match(body))
+                }
+            })
     }
 
     /// The plainest sign that the live response is not the recorded one.

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use live_values::{LivePages, Page, is_scanned};
+use live_values::{Focus, LivePages, Page, is_scanned};
 use request_fields::media_type;
 use suite_records::{Body, Exchange, Request, header};
 use url::{Position, Url};
@@ -156,11 +156,12 @@ impl Player<'_> {
                 .or(latest.take());
         }
         // Most responses hold nothing that a later request wants, and are never parsed.
-        let reads_body = self.pages.wants_body(index) || recording.needs_page(text, is_json);
-        let reads_page =
-            reads_body || self.pages.wants(index) || header(&reply.headers, "location").is_some();
-        let page = reads_page
-            .then(|| Page::read(target, &reply.headers, if reads_body { text } else { &[] }));
+        let focus = self
+            .pages
+            .focus(index)
+            .max(header(&reply.headers, "location").map(|_| Focus::Headers))
+            .max(recording.needs_page(text, is_json).then_some(Focus::Names));
+        let page = focus.map(|focus| Page::read(target, &reply.headers, text, focus));
         exchange
             .departures
             .extend(recording.compare(target, reply, page.as_ref()));

@@ -71,10 +71,9 @@ impl Replay {
                 .into_iter()
                 .map_while(|slot: Slot| slot.blocking_recv().ok())
                 .try_for_each(|transcript| {
-                    let mut transcript = transcript?;
-                    transcript.copy_to(&mut console.out)?;
-                    progress.inc(transcript.tally.requests());
-                    tally.add(transcript.tally);
+                    let counted = transcript?.write_to(&mut console.out)?;
+                    progress.inc(counted.requests());
+                    tally.add(counted);
                     room.add_permits(1);
                     anyhow::Ok(())
                 });

@@ -4,7 +4,7 @@ use std::io::{self, Seek, Write};
 
 use redaction::{Placeholder, Role};
 use suite_records::{Body, Exchange, MAX_RECORD_BYTES, Response, append_record};
-use tempfile::SpooledTempFile;
+use tempfile::{SpooledData, SpooledTempFile};
 
 use crate::scrub::Scrubber;
 use crate::send::Reply;
@@ -25,7 +25,7 @@ pub struct Transcript {
     pending: Vec<(Exchange, Option<Reply>)>,
     pending_bytes: usize,
     records: SpooledTempFile,
-    pub tally: Tally,
+    tally: Tally,
 }
 
 impl Transcript {
@@ -86,9 +86,16 @@ impl Transcript {
         Ok(())
     }
 
-    pub fn copy_to(&mut self, output: &mut impl Write) -> io::Result<()> {
-        self.records.rewind()?;
-        io::copy(&mut self.records, output).map(drop)
+    /// Writes the records, and gives what they add to the summary.
+    pub fn write_to(self, output: &mut impl Write) -> io::Result<Tally> {
+        match self.records.into_inner() {
+            SpooledData::InMemory(records) => output.write_all(records.get_ref())?,
+            SpooledData::OnDisk(mut file) => {
+                file.rewind()?;
+                io::copy(&mut file, output)?;
+            }
+        }
+        Ok(self.tally)
     }
 }
 
