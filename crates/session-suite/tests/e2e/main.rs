@@ -43,3 +43,17 @@ mod replay;
 mod round_trip;
 #[cfg(feature = "context-to-lattice")]
 mod saved_lattice;
+
+#[cfg(all(
+    feature = "sessions-to-context",
+    feature = "context-to-lattice",
+    feature = "lattice-reduce",
+    feature = "suite-update"
+))]
+mod nightly;
+#[cfg(all(
+    feature = "sessions-to-context",
+    feature = "context-to-lattice",
+    feature = "lattice-reduce"
+))]
+mod reduce;
