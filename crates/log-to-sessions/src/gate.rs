@@ -41,7 +41,10 @@ impl Gate {
 
 impl Drop for Pass<'_> {
     fn drop(&mut self) {
-        *self.gate.lock() -= self.bytes;
-        self.gate.freed.notify_all();
+        let mut bytes = self.gate.lock();
+        if *bytes >= MOST_BYTES {
+            self.gate.freed.notify_all();
+        }
+        *bytes -= self.bytes;
     }
 }

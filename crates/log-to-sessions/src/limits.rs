@@ -20,9 +20,10 @@ pub struct Limits {
 impl Default for Limits {
     fn default() -> Self {
         Self {
-            batch_bytes: 2 << 20,
+            // A batch and its sorted copy fit a core's cache.
+            batch_bytes: 384 << 10,
             resident_bytes: 16 << 20,
-            fan_in: 512,
+            fan_in: 4096,
             // As many as a hash table of 2^20 buckets takes before it doubles.
             table_entries: (1 << 20) / 8 * 7,
             dictionary_bytes: 8 << 20,

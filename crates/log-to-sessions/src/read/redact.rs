@@ -15,7 +15,8 @@ use redaction::{drop_client_headers, redact_request, redact_target};
 use serde::Serialize;
 use suite_records::{Body, Headers, Request};
 
-const VERDICTS_REMEMBERED: usize = 1 << 15;
+/// Few enough to stay in the cache while the log streams through it.
+const VERDICTS_REMEMBERED: usize = 1 << 12;
 /// A shorter cookie value may stand in a target by chance.
 const SHORTEST_TELLING_COOKIE: usize = 6;
 
@@ -174,6 +175,12 @@ fn judge_header((name, value): (&str, &str), keep_secrets: bool) -> Verdict {
 
 /// What becomes of such a text depends on who sent it.
 fn may_hold_an_address(text: &str) -> bool {
+    let marks = text
+        .bytes()
+        .filter(|byte| matches!(byte, b'.' | b':' | b'%'));
+    if marks.count() < "::".len() {
+        return false;
+    }
     let once: Cow<[u8]> = percent_decode(text.as_bytes()).into();
     let text: Cow<[u8]> = percent_decode(&once).into();
     let is_digit = |at: usize| text.get(at).is_some_and(u8::is_ascii_digit);

@@ -1,9 +1,12 @@
 //! As many values as are sorted at a time.
 
+use std::hint::black_box;
 use std::io;
 
 use super::Key;
 use super::run::{RunStore, group_header};
+
+const CACHE_LINE_BYTES: usize = 64;
 
 /// Values that were pushed in a row with one key. In a log that is a whole second.
 struct Stretch {
@@ -39,6 +42,8 @@ impl Batch {
     pub fn drain_into(&mut self, store: &mut RunStore) -> io::Result<()> {
         self.stretches
             .sort_by_key(|stretch| stretch.key.as_number());
+        // Another core wrote the values. Fetching them in order is much faster than on demand.
+        black_box(self.values.iter().step_by(CACHE_LINE_BYTES).max());
         let run = store.buffer();
         for group in self.stretches.chunk_by(|a, b| a.key == b.key) {
             let bytes = group

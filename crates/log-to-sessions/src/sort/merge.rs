@@ -9,6 +9,10 @@ use super::Key;
 use super::run::{Run, RunReader, RunStore, group_header};
 use crate::Limits;
 
+/// The runs on disk share this much memory, and none takes more than it can fill at full speed.
+const ALL_BUFFERS_BYTES: usize = 12 << 20;
+const LARGEST_BUFFER_BYTES: usize = 16 << 10;
+
 /// Reads sorted values once, from the least key on.
 pub struct Cursor {
     readers: Vec<RunReader>,
@@ -17,7 +21,11 @@ pub struct Cursor {
 
 impl Cursor {
     pub(super) fn new(runs: Vec<Run>) -> io::Result<Self> {
-        let mut readers: Vec<_> = runs.into_iter().map(RunReader::new).collect();
+        let buffer_bytes = (ALL_BUFFERS_BYTES / runs.len().max(1)).min(LARGEST_BUFFER_BYTES);
+        let mut readers: Vec<_> = runs
+            .into_iter()
+            .map(|run| RunReader::new(run, buffer_bytes))
+            .collect();
         let mut next = BinaryHeap::new();
         for (index, reader) in readers.iter_mut().enumerate() {
             next.extend(reader.next_key()?.map(|key| Reverse((key, index))));

@@ -11,7 +11,6 @@ use crate::scratch::Scratch;
 
 /// A buffer that a giant value has grown is cut back to this.
 pub const KEPT_CAPACITY: usize = 4 << 20;
-const READ_BYTES: usize = 32 << 10;
 const KEY_BYTES: usize = 16;
 const HEADER_BYTES: usize = KEY_BYTES + 4;
 
@@ -114,10 +113,10 @@ pub struct RunReader {
 }
 
 impl RunReader {
-    pub fn new(run: Run) -> Self {
+    pub fn new(run: Run, buffer_bytes: usize) -> Self {
         let input: Box<dyn BufRead + Send> = match run {
             Run::Memory(bytes) => Box::new(io::Cursor::new(bytes)),
-            Run::Disk(extent) => Box::new(BufReader::with_capacity(READ_BYTES, extent)),
+            Run::Disk(extent) => Box::new(BufReader::with_capacity(buffer_bytes, extent)),
         };
         Self {
             input,

@@ -140,14 +140,24 @@ pub fn needs_escape(byte: u8) -> bool {
     (byte < b' ') | (byte == b'"') | (byte == b'\\')
 }
 
+/// Tests eight bytes at a time, the last eight overlapping, since most texts are short.
+#[inline]
+fn any_needs_escape(text: &[u8]) -> bool {
+    let any = |bytes: &[u8; 8]| {
+        bytes
+            .iter()
+            .fold(false, |found, byte| found | needs_escape(*byte))
+    };
+    match text.last_chunk() {
+        Some(last) => any(last) || text.as_chunks().0.iter().any(any),
+        None => text.iter().copied().any(needs_escape),
+    }
+}
+
 /// Appends the inside of a JSON string.
 #[inline]
 fn append_escaped(text: &[u8], out: &mut Vec<u8>) -> Result<()> {
-    // No early exit, so that the compiler can test many bytes at once.
-    if !text
-        .iter()
-        .fold(false, |found, byte| found | needs_escape(*byte))
-    {
+    if !any_needs_escape(text) {
         out.extend_from_slice(text);
         return Ok(());
     }

@@ -25,6 +25,8 @@ mod lattice;
 mod report;
 #[cfg(feature = "sessions-to-context")]
 mod routes;
+#[cfg(feature = "log-to-sessions")]
+mod sessions;
 
 #[cfg(feature = "replay-diff")]
 mod differences;
