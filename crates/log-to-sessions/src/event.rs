@@ -29,6 +29,8 @@ pub enum Extra {
     Cookies,
     /// Hashes of the cookies that may name the visitor later: those set, and weaker ones sent.
     LaterCookies,
+    /// The number of a detail in the dictionary.
+    SharedDetail,
     /// JSON: a capture record, or else the headers and body that a log holds.
     Detail,
 }

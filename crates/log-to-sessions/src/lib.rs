@@ -19,12 +19,12 @@
 
 mod carry;
 mod cli;
+mod dictionary;
 mod event;
 mod filter;
 mod gate;
 mod inputs;
 mod limits;
-mod origins;
 mod partition;
 mod read;
 mod recent;
@@ -47,7 +47,7 @@ pub use settings::{CarrySettings, Settings, VisitorKey};
 pub use summary::Summary;
 
 use carry::Carry;
-use origins::Dictionary;
+use dictionary::Dictionary;
 use sort::Sorter;
 use track::Tracker;
 
@@ -98,11 +98,11 @@ fn run_steps(
         night = Some(begun);
     }
 
-    let origins = dictionary.finish();
+    let texts = dictionary.finish();
     let open_from = night.as_ref().map_or(i64::MAX, |night| night.open_from());
     let tracker = Tracker {
         settings,
-        origins: &origins,
+        texts: &texts,
         has_cookies: intake.has_cookies,
         open_from,
     };
@@ -111,7 +111,7 @@ fn run_steps(
 
     write::write_sessions(
         by_session,
-        &origins,
+        &texts,
         settings,
         night.as_mut(),
         out,

@@ -11,7 +11,7 @@ pub struct Limits {
     pub fan_in: usize,
     /// Entries that a table of open sessions keeps in memory.
     pub table_entries: usize,
-    /// Bytes of distinct agents and hosts that are stored once instead of with each request.
+    /// Bytes of distinct agents, hosts and headers that are stored once instead of with each request.
     pub dictionary_bytes: usize,
     /// A session that would be written in more bytes is split.
     pub session_bytes: usize,

@@ -19,6 +19,8 @@ pub struct Summary {
     pub held: Option<u64>,
     /// Lines that were understood and have no request with a path.
     pub skipped: u64,
+    /// Directives, banners and whatever else a server wrote that is not about a request.
+    pub notices: u64,
     /// Requests to other sites in a HAR file.
     pub other_sites: u64,
     /// Requests that a filter left out.
@@ -48,6 +50,7 @@ impl Summary {
             (self.filtered, "request", "filtered out"),
             (self.other_sites, "request", "to other sites left out"),
             (self.skipped, "line", "without a request path skipped"),
+            (self.notices, "line", "of directives or messages skipped"),
             (self.rejected, "unreadable line", "skipped"),
         ] {
             if count > 0 {

@@ -14,8 +14,8 @@ use anyhow::{Context, Result, ensure};
 use redaction::Key;
 use suite_records::{Kind, Line, Reader};
 
+use crate::dictionary::Dictionary;
 use crate::event::events;
-use crate::origins::Dictionary;
 use crate::read::Intake;
 use crate::sort::{self, Sorter};
 use crate::{CarrySettings, Settings, Summary};

@@ -11,8 +11,8 @@ use suite_records::{Close, Writer};
 use super::Carry;
 use super::history::TOOL;
 use super::records::Held;
+use crate::dictionary::SharedTexts;
 use crate::event::Event;
-use crate::origins::Origins;
 use crate::read::Intake;
 
 /// Servers log a request when it ends and date it by its start, so the next log may begin with
@@ -71,7 +71,7 @@ impl<'a> Night<'a> {
         &mut self,
         start: i64,
         events: impl Iterator<Item = Event<'e>>,
-        origins: &Origins,
+        texts: &SharedTexts,
     ) -> Result<()> {
         let Some(next) = &mut self.next else {
             return Ok(());
@@ -81,7 +81,7 @@ impl<'a> Night<'a> {
             let is_settled =
                 (self.has_cookies && event.time() < self.settled_until) || event.pin().is_some();
             let session = is_settled.then_some((start, self.sessions));
-            next.record(&Held::new(event, origins, self.number, session)?)?;
+            next.record(&Held::new(event, texts, self.number, session)?)?;
         }
         Ok(())
     }

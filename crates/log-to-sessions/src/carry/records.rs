@@ -7,8 +7,8 @@ use suite_records::Text;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use crate::Settings;
+use crate::dictionary::{Dictionary, SharedTexts, origin_text};
 use crate::event::{Draft, Event, Extra};
-use crate::origins::{Dictionary, Origins, origin_text};
 use crate::sort::Key;
 
 #[derive(Serialize, Deserialize)]
@@ -56,14 +56,14 @@ struct Origin<'a> {
 impl<'a> Held<'a> {
     pub fn new(
         event: Event<'a>,
-        origins: &'a Origins,
+        texts: &'a SharedTexts,
         after: u64,
         session: Option<(i64, u32)>,
     ) -> Result<Self> {
         let text = |bytes| str::from_utf8(bytes).map(Text::from);
         let hex = |hash: u64| format!("{hash:016x}");
         let (method, target) = event.method_and_target();
-        let detail = Some(event.extra(Extra::Detail)).filter(|detail| !detail.is_empty());
+        let detail = Some(texts.detail(event)).filter(|detail| !detail.is_empty());
         Ok(Self {
             after,
             session,
@@ -74,7 +74,7 @@ impl<'a> Held<'a> {
             later_cookies: event.hashes(Extra::LaterCookies).map(hex).collect(),
             marks: event.marks(),
             client: text(event.extra(Extra::Client))?,
-            origin: serde_json::from_slice(origins.of(event))?,
+            origin: serde_json::from_slice(texts.origin(event))?,
             method: text(method)?,
             target: text(target)?,
             status: event.status(),

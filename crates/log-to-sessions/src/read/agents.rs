@@ -5,7 +5,7 @@ use log_formats::Hit;
 use redaction::redact_text;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 
-use crate::origins::{Dictionary, origin_text};
+use crate::dictionary::{Dictionary, origin_text};
 
 const MOST_REMEMBERED: usize = 1 << 14;
 

@@ -12,11 +12,11 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::agents::Agents;
 use super::recording::capture;
-use super::redact::Redactor;
+use super::redact::{Detail, Redactor};
 use super::{Counts, Identifier, Intake, Sighting, read_line};
 use crate::Settings;
+use crate::dictionary::Dictionary;
 use crate::event::{Draft, Extra, mark};
-use crate::origins::Dictionary;
 
 #[derive(Default)]
 pub struct Encoded {
@@ -54,7 +54,7 @@ impl<'a> Encoders<'a> {
             key: self.key,
             identifier: Identifier::new(self.settings),
             agents: Agents::new(self.dictionary, self.settings.keep_secrets),
-            redactor: Redactor::new(self.settings.keep_secrets),
+            redactor: Redactor::new(self.dictionary, self.settings.keep_secrets),
             cookies: Vec::new(),
             detail: Vec::new(),
         });
@@ -69,7 +69,7 @@ struct Encoder<'a> {
     key: Option<&'a Key>,
     identifier: Identifier<'a>,
     agents: Agents<'a>,
-    redactor: Redactor,
+    redactor: Redactor<'a>,
     cookies: Vec<u8>,
     detail: Vec<u8>,
 }
@@ -124,10 +124,13 @@ impl Encoder<'_> {
     ) -> Result<()> {
         let hit = sighting.hit;
         self.detail.clear();
-        let target = match capture {
+        let (target, detail) = match capture {
             Some(capture) => {
                 serde_json::to_writer(&mut self.detail, capture)?;
-                Cow::Borrowed(capture.request.target.as_str())
+                (
+                    Cow::Borrowed(capture.request.target.as_str()),
+                    Detail::Buffered,
+                )
             }
             None => self.redactor.redact(hit, &mut self.detail)?,
         };
@@ -139,7 +142,14 @@ impl Encoder<'_> {
             target: &target,
             ..Draft::default()
         };
-        draft.set(Extra::Detail, &self.detail);
+        let number;
+        match detail {
+            Detail::Buffered => draft.set(Extra::Detail, &self.detail),
+            Detail::Shared(shared) => {
+                number = shared.to_le_bytes();
+                draft.set(Extra::SharedDetail, &number);
+            }
+        }
         let origin = self.agents.origin(hit);
         match &origin {
             Ok(number) => draft.origin = *number,

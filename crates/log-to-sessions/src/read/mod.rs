@@ -19,9 +19,9 @@ use anyhow::{Context, Result};
 use log_formats::Chunk;
 use suite_records::{Writer, map_in_order};
 
+use crate::dictionary::Dictionary;
 use crate::event::events;
 use crate::gate::Gate;
-use crate::origins::Dictionary;
 use crate::sort::{Key, Sorter};
 use crate::{Log, Settings, Summary};
 use encode::{Encoded, Encoders};

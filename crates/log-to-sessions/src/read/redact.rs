@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use std::hash::BuildHasher;
 
 use anyhow::Result;
+use foldhash::HashMap;
 use foldhash::quality::RandomState;
 use live_values::keep_replayable_headers;
 use log_formats::Hit;
@@ -14,6 +15,9 @@ use percent_encoding::percent_decode;
 use redaction::{drop_client_headers, redact_request, redact_target};
 use serde::Serialize;
 use suite_records::{Body, Headers, Request};
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::dictionary::Dictionary;
 
 /// Few enough to stay in the cache while the log streams through it.
 const VERDICTS_REMEMBERED: usize = 1 << 12;
@@ -37,34 +41,75 @@ enum Verdict {
     Dropped,
 }
 
-pub struct Redactor {
+/// Where the JSON of a request's [`Logged`] is.
+#[derive(Clone, Copy)]
+pub enum Detail {
+    /// In the buffer, which stays empty if there is nothing to tell.
+    Buffered,
+    /// In the dictionary, under this number.
+    Shared(u32),
+}
+
+pub struct Redactor<'d> {
     keep_secrets: bool,
+    dictionary: &'d Dictionary,
     hasher: RandomState,
     /// Hashes of texts with their verdicts. A newcomer takes its slot from whatever was there.
     verdicts: Vec<Option<(u64, Verdict)>>,
+    /// The numbers of sets of headers that are all clean, by the hash of the set as logged.
+    clean_sets: HashMap<u64, u32>,
 }
 
-impl Redactor {
-    pub fn new(keep_secrets: bool) -> Self {
+impl<'d> Redactor<'d> {
+    pub fn new(dictionary: &'d Dictionary, keep_secrets: bool) -> Self {
         Self {
             keep_secrets,
+            dictionary,
             hasher: RandomState::default(),
             verdicts: vec![None; VERDICTS_REMEMBERED],
+            clean_sets: HashMap::default(),
         }
     }
 
-    /// Gives the hit's target, and appends the JSON of its [`Logged`] unless that is empty.
+    /// Gives the hit's target, and its headers and body. `buffer` must be empty.
     #[inline]
-    pub fn redact<'a>(&mut self, hit: &Hit<'a>, detail: &mut Vec<u8>) -> Result<Cow<'a, str>> {
-        let is_clean = hit.body.is_none()
+    pub fn redact<'a>(
+        &mut self,
+        hit: &Hit<'a>,
+        buffer: &mut Vec<u8>,
+    ) -> Result<(Cow<'a, str>, Detail)> {
+        if hit.body.is_none()
             && self.target_is_clean(hit.target)
-            && (hit.headers.is_empty() || self.append_clean_headers(hit, detail)?)
-            && (hit.cookies.is_empty() || !repeats_a_cookie(hit, detail));
-        if is_clean {
-            return Ok(hit.target.into());
+            && (hit.cookies.is_empty() || !repeats_a_cookie(hit))
+            && let Some(detail) = self.clean_headers(hit, buffer)?
+        {
+            return Ok((hit.target.into(), detail));
         }
-        detail.clear();
-        self.redact_whole(hit, detail)
+        buffer.clear();
+        Ok((self.redact_whole(hit, buffer)?, Detail::Buffered))
+    }
+
+    /// `None` if any is suspect.
+    #[inline]
+    fn clean_headers(&mut self, hit: &Hit, buffer: &mut Vec<u8>) -> Result<Option<Detail>> {
+        if hit.headers.is_empty() {
+            return Ok(Some(Detail::Buffered));
+        }
+        let hash = self.hasher.hash_one(hit.headers.as_str());
+        if let Some(number) = self.clean_sets.get(&hash) {
+            return Ok(Some(Detail::Shared(*number)));
+        }
+        if !self.append_clean_headers(hit, buffer)? {
+            return Ok(None);
+        }
+        let Ok(number) = self.dictionary.number(xxh3_128(buffer), || buffer.clone()) else {
+            return Ok(Some(Detail::Buffered));
+        };
+        if self.clean_sets.len() >= VERDICTS_REMEMBERED {
+            self.clean_sets.clear();
+        }
+        self.clean_sets.insert(hash, number);
+        Ok(Some(Detail::Shared(number)))
     }
 
     fn redact_whole<'a>(&self, hit: &Hit<'a>, detail: &mut Vec<u8>) -> Result<Cow<'a, str>> {
@@ -197,19 +242,19 @@ fn may_hold_an_address(text: &str) -> bool {
     dots_between_digits >= 3 || colons >= 7
 }
 
-fn repeats_a_cookie(hit: &Hit, detail: &[u8]) -> bool {
-    let values = redaction::cookies(hit.cookies).map(|(_, value)| value.as_bytes());
-    values
-        .filter(|value| value.len() >= SHORTEST_TELLING_COOKIE)
-        .any(|value| {
-            // Its longest plain stretch is the same under any escaping.
-            let stretches = value.split(|byte| !byte.is_ascii_alphanumeric());
-            let stretch = stretches
-                .map(|stretch| stretch.get(2..).unwrap_or_default())
-                .max_by_key(|stretch| stretch.len());
-            let stretch = stretch.unwrap_or_default();
-            [hit.target.as_bytes(), detail]
-                .iter()
-                .any(|text| memchr::memmem::find(text, stretch).is_some())
-        })
+fn repeats_a_cookie(hit: &Hit) -> bool {
+    redaction::cookies(hit.cookies)
+        .filter(|(_, value)| value.len() >= SHORTEST_TELLING_COOKIE)
+        .map(|(_, value)| plain_stretch(value))
+        .any(|stretch| hit.target.contains(stretch) || hit.headers.as_str().contains(stretch))
+}
+
+/// A part of the value that reads the same however the whole is percent-encoded.
+fn plain_stretch(value: &str) -> &str {
+    let stretches = value.split(|character: char| !character.is_ascii_alphanumeric());
+    // The first two characters may be the digits of an escape.
+    let plain = stretches.filter_map(|stretch| stretch.get(2..));
+    plain
+        .max_by_key(|stretch| stretch.len())
+        .unwrap_or_default()
 }

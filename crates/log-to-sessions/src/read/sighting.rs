@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 use log_formats::{Entry, Hit, Line};
 use serde::Deserialize;
-use suite_records::{Capture, FORMAT_VERSION, Text};
+use suite_records::{Capture, FORMAT_VERSION};
 
 use super::{Counts, bare_host};
 use crate::Filter;
@@ -60,33 +60,28 @@ pub fn read_line(
 /// `None` for a record that holds no request with a path.
 fn parse_capture(text: &str, number: u64, counts: &mut Counts) -> Result<Option<Capture>> {
     #[derive(Deserialize)]
-    struct Head<'a> {
-        #[serde(borrow)]
-        r#type: Text<'a>,
-        #[serde(default)]
+    struct Version {
         format: u32,
     }
 
-    let Ok(head) = serde_json::from_str::<Head>(text) else {
-        counts.cut_records.push(number);
-        return Ok(None);
+    let capture = serde_json::from_str::<Capture>(text);
+    // A later format need not parse as this one.
+    let format = match &capture {
+        Ok(capture) => capture.format,
+        Err(_) => serde_json::from_str::<Version>(text).map_or(0, |version| version.format),
     };
-    match &*head.r#type {
-        "capture" => {}
-        "session" | "row" | "concept" | "exchange" => {
-            bail!(
-                "a `{}` record is not a log: it is what a later tool reads",
-                &*head.r#type
-            )
-        }
-        _ => return Ok(None),
-    }
     ensure!(
-        head.format <= FORMAT_VERSION,
-        "the capture has format {}, and this release reads up to {FORMAT_VERSION}",
-        head.format
+        format <= FORMAT_VERSION,
+        "the capture has format {format}, and this release reads up to {FORMAT_VERSION}"
     );
-    let capture: Capture = serde_json::from_str(text).context("broken capture record")?;
+    let capture = match capture {
+        Ok(capture) => capture,
+        Err(error) if error.is_data() => bail!("broken capture record: {error}"),
+        Err(_) => {
+            counts.cut_records.push(number);
+            return Ok(None);
+        }
+    };
     if !capture.request.target.starts_with('/') {
         counts.tally.no_path += 1;
         return Ok(None);

@@ -118,7 +118,8 @@ impl<'a> Tallies<'a> {
         }
         self.requests += tally.requests;
         self.summary.other_sites += tally.other_sites;
-        self.summary.skipped += tally.skipped() - tally.other_sites;
+        self.summary.skipped += tally.no_path;
+        self.summary.notices += tally.notices + tally.other_output;
         self.summary
             .reject(&log.name, tally.rejected, &tally.first_rejected);
         Ok(())

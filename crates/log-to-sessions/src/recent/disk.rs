@@ -8,7 +8,7 @@ use foldhash::quality::RandomState;
 use crate::scratch::Scratch;
 
 const WORD: usize = 8;
-const BUCKET_BYTES: usize = 2048;
+const BUCKET_BYTES: usize = 1024;
 /// Buckets that are split at a time. The table starts with as many.
 const BUCKETS_A_STEP: usize = 16;
 

@@ -10,8 +10,8 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::ahead::Lookahead;
 use super::open::{OpenSessions, Role};
 use crate::Settings;
+use crate::dictionary::SharedTexts;
 use crate::event::{Event, Extra, mark};
-use crate::origins::Origins;
 use crate::sort::{Key, Sorted};
 
 /// How long a browser may take to follow a redirect, in microseconds.
@@ -19,14 +19,14 @@ const AT_ONCE: i64 = 60_000_000;
 
 pub struct CookieRules<'a> {
     ahead: Lookahead,
-    origins: &'a Origins,
+    texts: &'a SharedTexts,
 }
 
 impl<'a> CookieRules<'a> {
-    pub fn new(by_time: Sorted, origins: &'a Origins, settings: &Settings) -> io::Result<Self> {
+    pub fn new(by_time: Sorted, texts: &'a SharedTexts, settings: &Settings) -> io::Result<Self> {
         Ok(Self {
             ahead: Lookahead::new(by_time, settings)?,
-            origins,
+            texts,
         })
     }
 
@@ -119,7 +119,7 @@ impl<'a> CookieRules<'a> {
     }
 
     fn browser(&self, event: Event) -> u64 {
-        xxh3_64_with_seed(self.origins.of(event), event.address())
+        xxh3_64_with_seed(self.texts.origin(event), event.address())
     }
 }
 

@@ -7,8 +7,8 @@ mod open;
 use std::io;
 
 use crate::Settings;
+use crate::dictionary::SharedTexts;
 use crate::event::{Event, events, mark};
-use crate::origins::Origins;
 use crate::sort::{Key, Sorted, Sorter};
 use cookies::CookieRules;
 use open::OpenSessions;
@@ -23,7 +23,7 @@ pub fn open_marker(session: Key) -> Key {
 
 pub struct Tracker<'a> {
     pub settings: &'a Settings,
-    pub origins: &'a Origins,
+    pub texts: &'a SharedTexts,
     pub has_cookies: bool,
     /// A session with a request at this time or later gets an [`open_marker`].
     pub open_from: i64,
@@ -37,7 +37,7 @@ impl Tracker<'_> {
         if self.has_cookies {
             cookie_rules = Some(CookieRules::new(
                 by_time.clone(),
-                self.origins,
+                self.texts,
                 self.settings,
             )?);
         }

@@ -9,11 +9,12 @@ use crate::event::Event;
 use crate::recent::Recent;
 use crate::sort::Key;
 
+/// A second, in microseconds. Any span would do, and a shorter one renews the table too often.
+const TIE_SPAN: i64 = 1_000_000;
+
 /// Keeps apart the names that are made from one hash.
 #[derive(Clone, Copy)]
 pub enum Role {
-    /// The last session that started with this tie.
-    Started,
     /// A browser's session that has no cookie.
     Anonymous,
     /// A browser's session that was sent a cookie and did not return it.
@@ -32,6 +33,8 @@ impl Role {
 pub struct OpenSessions {
     /// The session's key, and the time at which the name expires.
     names: Recent<3>,
+    /// For each tie of an event at this very time, that time and the last tie that was made from it.
+    ties: Recent<2>,
     now: i64,
     gap: i64,
 }
@@ -41,6 +44,7 @@ impl OpenSessions {
         let gap = settings.gap_micros();
         Self {
             names: Recent::new(gap, settings.limits.table_entries),
+            ties: Recent::new(TIE_SPAN, settings.limits.table_entries / 8),
             now: i64::MIN,
             gap,
         }
@@ -92,11 +96,12 @@ impl OpenSessions {
     /// Like [`Self::start`], where several sessions may start at one time with one tie.
     pub fn start_one_of_many(&mut self, event: Event) -> io::Result<Key> {
         let mut session = self.start(event);
-        let name = Role::Started.of(session.tie as u64);
-        if let Some(sibling) = self.find(name)? {
-            session.tie = sibling.tie.wrapping_add(2);
+        let name = session.tie as u64;
+        self.ties.advance(self.now);
+        if let Some([_, last]) = self.ties.get(name)?.filter(|[time, _]| *time == self.now) {
+            session.tie = last.wrapping_add(2);
         }
-        self.note_for(1, name, session)?;
+        self.ties.insert(name, [self.now, session.tie])?;
         Ok(session)
     }
 }

@@ -3,8 +3,8 @@
 use std::io;
 use std::ops::Range;
 
-use crate::event::{Event, Extra, events};
-use crate::origins::Origins;
+use crate::dictionary::SharedTexts;
+use crate::event::{Event, events};
 use crate::sort::{Cursor, Key};
 use crate::track::open_marker;
 
@@ -16,8 +16,8 @@ const REQUEST_OVERHEAD: usize = 80;
 const ORDINARY_ORIGIN: usize = 160;
 /// Parsed, a detail takes thrice the memory of its text. Past this size it is a body, which does not.
 const LARGEST_BODILESS_DETAIL: usize = 256 << 10;
-/// No event weighs more than this many times its bytes, since a shared origin is short.
-const MOST_WEIGHT_A_BYTE: usize = 16;
+/// No event weighs more than this many times its bytes, since shared texts are short.
+const MOST_WEIGHT_A_BYTE: usize = 64;
 
 #[derive(Default)]
 pub struct Job {
@@ -38,7 +38,7 @@ pub struct Piece {
 
 pub struct Jobs<'a> {
     cursor: Cursor,
-    origins: &'a Origins,
+    texts: &'a SharedTexts,
     most_weight: usize,
     open_from: i64,
     /// The session that was split last, whether it is open, and what has been read of its rest.
@@ -46,10 +46,10 @@ pub struct Jobs<'a> {
 }
 
 impl<'a> Jobs<'a> {
-    pub fn new(cursor: Cursor, origins: &'a Origins, most_weight: usize, open_from: i64) -> Self {
+    pub fn new(cursor: Cursor, texts: &'a SharedTexts, most_weight: usize, open_from: i64) -> Self {
         Self {
             cursor,
-            origins,
+            texts,
             most_weight,
             open_from,
             unfinished: None,
@@ -115,7 +115,10 @@ impl<'a> Jobs<'a> {
         for event in events(&piece[scale.bytes..]) {
             scale.weight += self.weight(event);
             scale.last_time = event.time();
-            if scale.weight > self.most_weight && scale.bytes > 0 {
+            // One large upload must not cut a session from its login. The record has room for it.
+            let upload = self.texts.detail(event).len().min(self.most_weight / 4 * 3);
+            scale.allowance = scale.allowance.max(upload);
+            if scale.weight > self.most_weight + scale.allowance && scale.bytes > 0 {
                 return Some(scale.bytes);
             }
             scale.bytes += event.bytes().len();
@@ -130,11 +133,15 @@ impl<'a> Jobs<'a> {
             .iter()
             .filter(|byte| super::record::needs_escape(**byte))
             .count();
-        let detail = event.extra(Extra::Detail).len();
+        let detail = self.texts.detail(event).len();
         REQUEST_OVERHEAD
             + line.len()
             + 5 * escapes
-            + self.origins.of(event).len().saturating_sub(ORDINARY_ORIGIN)
+            + self
+                .texts
+                .origin(event)
+                .len()
+                .saturating_sub(ORDINARY_ORIGIN)
             + detail
             + 2 * detail.min(LARGEST_BODILESS_DETAIL)
     }
@@ -145,5 +152,6 @@ impl<'a> Jobs<'a> {
 struct Scale {
     bytes: usize,
     weight: usize,
+    allowance: usize,
     last_time: i64,
 }

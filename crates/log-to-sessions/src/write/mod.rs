@@ -10,9 +10,9 @@ use anyhow::Result;
 use suite_records::map_in_order;
 
 use crate::carry::Night;
+use crate::dictionary::SharedTexts;
 use crate::event::events;
 use crate::gate::Gate;
-use crate::origins::Origins;
 use crate::sort::Sorted;
 use crate::{Settings, Summary};
 use jobs::{Job, Jobs};
@@ -21,7 +21,7 @@ use record::Recorder;
 /// Open sessions go to `night`, and all others to `out`.
 pub fn write_sessions(
     by_session: Sorted,
-    origins: &Origins,
+    texts: &SharedTexts,
     settings: &Settings,
     mut night: Option<&mut Night>,
     out: &mut impl Write,
@@ -30,7 +30,7 @@ pub fn write_sessions(
     let open_from = night.as_ref().map_or(i64::MAX, |night| night.open_from());
     let mut jobs = Jobs::new(
         by_session.into_cursor()?,
-        origins,
+        texts,
         settings.limits.session_bytes,
         open_from,
     );
@@ -43,7 +43,7 @@ pub fn write_sessions(
         )
     });
     let render = |(pass, job): (_, Job)| {
-        let mut recorder = Recorder::new(origins, job.events.len());
+        let mut recorder = Recorder::new(texts, job.events.len());
         for piece in job.pieces.iter().filter(|piece| !piece.is_open) {
             recorder.append_session(&job.events[piece.range.clone()])?;
         }
@@ -55,11 +55,7 @@ pub fn write_sessions(
         for piece in &job.pieces {
             match night.as_mut().filter(|_| piece.is_open) {
                 Some(night) => {
-                    night.hold(
-                        piece.start,
-                        events(&job.events[piece.range.clone()]),
-                        origins,
-                    )?;
+                    night.hold(piece.start, events(&job.events[piece.range.clone()]), texts)?;
                     *summary.held.get_or_insert(0) += u64::from(!piece.goes_on);
                 }
                 None => {

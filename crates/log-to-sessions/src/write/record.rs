@@ -5,22 +5,22 @@ use suite_records::{Capture, MAX_RECORD_BYTES};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::time::TimeWriter;
+use crate::dictionary::SharedTexts;
 use crate::event::{Event, Extra, events, mark};
-use crate::origins::Origins;
 
 const ID_DIGITS: usize = 32;
 
 pub struct Recorder<'a> {
-    origins: &'a Origins,
+    texts: &'a SharedTexts,
     times: TimeWriter,
     pub records: Vec<u8>,
     pub requests: u64,
 }
 
 impl<'a> Recorder<'a> {
-    pub fn new(origins: &'a Origins, event_bytes: usize) -> Self {
+    pub fn new(texts: &'a SharedTexts, event_bytes: usize) -> Self {
         Self {
-            origins,
+            texts,
             times: TimeWriter::default(),
             records: Vec::with_capacity(event_bytes * 5 / 2),
             requests: 0,
@@ -45,7 +45,7 @@ impl<'a> Recorder<'a> {
         }
 
         let content = self.records.len();
-        if let [b'{', fields @ .., b'}'] = self.origins.of(first)
+        if let [b'{', fields @ .., b'}'] = self.texts.origin(first)
             && !fields.is_empty()
         {
             self.records.extend_from_slice(fields);
@@ -81,7 +81,7 @@ impl<'a> Recorder<'a> {
     fn capture_of(&mut self, event: Event) -> Result<Capture> {
         let mut capture = Capture::default();
         if event.is_marked(mark::CAPTURED) {
-            capture = serde_json::from_slice(event.extra(Extra::Detail))?;
+            capture = serde_json::from_slice(self.texts.detail(event))?;
             let mut time = Vec::new();
             self.times.append(event.time(), &mut time)?;
             capture.request.time = String::from_utf8(time)?;
@@ -126,7 +126,7 @@ impl<'a> Recorder<'a> {
             }
             None => out.push(b'"'),
         }
-        if let [b'{', headers_and_body @ .., b'}'] = event.extra(Extra::Detail) {
+        if let [b'{', headers_and_body @ .., b'}'] = self.texts.detail(event) {
             out.push(b',');
             out.extend_from_slice(headers_and_body);
         }

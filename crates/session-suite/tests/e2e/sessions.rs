@@ -156,7 +156,7 @@ fn a_failure_writes_an_error_record_and_no_session() {
         ("log2sess logs missing", "cannot open missing"),
         (
             "log2sess sessions",
-            "sessions: line 1: a `session` record is not a log",
+            "sessions: line 1: most of the input is in no known format",
         ),
     ] {
         let ran = shell.fails(script, cause);

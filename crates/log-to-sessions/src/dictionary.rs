@@ -1,4 +1,5 @@
-//! Host and agent. They are half of a log's bytes and nearly always repeat, so each pair is stored once.
+//! Agents, hosts and sets of headers. They are most of a log's bytes and nearly always repeat, so
+//! each is stored once.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -7,11 +8,11 @@ use serde::Serialize;
 
 use crate::event::{Event, Extra};
 
-/// Longer pairs stay with their events.
-pub const LONGEST_SHARED: usize = 512;
+/// Longer texts stay with their events.
+const LONGEST_SHARED: usize = 512;
 const ENTRY_OVERHEAD: usize = 80;
 
-/// The form in which a pair is stored: the JSON object of a session's `host` and `agent`.
+/// The JSON object of a session's `host` and `agent`.
 pub fn origin_text(host: &str, agent: &str) -> Vec<u8> {
     #[derive(Serialize)]
     struct Origin<'a> {
@@ -23,7 +24,7 @@ pub fn origin_text(host: &str, agent: &str) -> Vec<u8> {
     serde_json::to_vec(&Origin { host, agent }).expect("strings can be serialised")
 }
 
-/// Numbers pairs as threads meet them. No output depends on the numbers.
+/// Numbers texts as threads meet them. No output depends on the numbers.
 pub struct Dictionary(Mutex<Entries>);
 
 #[derive(Default)]
@@ -41,7 +42,7 @@ impl Dictionary {
         }))
     }
 
-    /// The number of the pair with this hash, or its text if it gets none.
+    /// The number of the text with this hash, or the text if it gets none.
     pub fn number(&self, hash: u128, text: impl FnOnce() -> Vec<u8>) -> Result<u32, Vec<u8>> {
         let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(number) = lock().numbers.get(&hash) {
@@ -60,8 +61,8 @@ impl Dictionary {
         Ok(number)
     }
 
-    pub fn finish(self) -> Origins {
-        Origins(
+    pub fn finish(self) -> SharedTexts {
+        SharedTexts(
             self.0
                 .into_inner()
                 .unwrap_or_else(PoisonError::into_inner)
@@ -70,15 +71,24 @@ impl Dictionary {
     }
 }
 
-pub struct Origins(Vec<Box<[u8]>>);
+pub struct SharedTexts(Vec<Box<[u8]>>);
 
-impl Origins {
+impl SharedTexts {
     /// The event's [`origin_text`].
     #[inline]
-    pub fn of<'a>(&'a self, event: Event<'a>) -> &'a [u8] {
+    pub fn origin<'a>(&'a self, event: Event<'a>) -> &'a [u8] {
         match event.extra(Extra::Origin) {
             [] => &self.0[event.origin_number() as usize],
             own => own,
+        }
+    }
+
+    /// The event's [`Extra::Detail`], wherever it is stored.
+    #[inline]
+    pub fn detail<'a>(&'a self, event: Event<'a>) -> &'a [u8] {
+        match event.extra(Extra::SharedDetail).first_chunk() {
+            Some(number) => &self.0[u32::from_le_bytes(*number) as usize],
+            None => event.extra(Extra::Detail),
         }
     }
 }
