@@ -10,6 +10,8 @@ use suite_cli::counted;
 use crate::Summary;
 
 const NAMES_SHOWN: usize = 3;
+/// Input that starts with so many unreadable lines is refused without reading it to its end.
+const MOST_LINES_IN_VAIN: u64 = 100_000;
 
 pub struct LogName {
     pub name: String,
@@ -65,10 +67,11 @@ impl<'a> Tallies<'a> {
             counts.cut_records.len() as u64,
             &counts.cut_records,
         );
-        self.current
-            .get_or_insert((log, Tally::default()))
-            .1
-            .add(counts.tally);
+        let (log, tally) = self.current.get_or_insert((log, Tally::default()));
+        tally.add(counts.tally);
+        if tally.requests == 0 && tally.rejected > MOST_LINES_IN_VAIN && !log.found_in_folder {
+            tally.check(&log.name)?;
+        }
         Ok(is_first)
     }
 

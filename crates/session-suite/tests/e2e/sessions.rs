@@ -154,6 +154,7 @@ fn a_failure_writes_an_error_record_and_no_session() {
     shell.ok("log2sess logs > sessions");
     for (script, cause) in [
         ("log2sess logs missing", "cannot open missing"),
+        ("log2sess <(yes endless)", "no known format"),
         (
             "log2sess sessions",
             "sessions: line 1: most of the input is in no known format",
