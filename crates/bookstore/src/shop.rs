@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use axum::http::header::{CONTENT_TYPE, SET_COOKIE};
+use axum::http::header::{CONTENT_TYPE, DATE, SET_COOKIE};
 use axum::response::{IntoResponse, Response};
 use jiff::{SignedDuration, Timestamp};
 
@@ -47,15 +47,23 @@ impl Shop {
     }
 
     pub fn answer(&mut self, request: &Request) -> Result<Response> {
+        let ahead = SignedDuration::from_hours(self.options.hours_ahead.into());
+        let now = Timestamp::now().checked_add(ahead)?;
+        let mut response = self.answer_at(now, request)?;
+        let date = now.strftime("%a, %d %b %Y %H:%M:%S GMT").to_string();
+        response.headers_mut().insert(DATE, date.parse()?);
+        Ok(response)
+    }
+
+    fn answer_at(&mut self, now: Timestamp, request: &Request) -> Result<Response> {
         if request.path == "/static/shop.css" {
             return Ok(([(CONTENT_TYPE, "text/css")], STYLE).into_response());
         }
-        let ahead = SignedDuration::from_hours(self.options.hours_ahead.into());
         let context = Context {
             request,
             database: Database::open(&self.options.data)?,
             fault: self.options.fault,
-            now: Timestamp::now().checked_add(ahead)?,
+            now,
         };
         if request.path.starts_with("/api/") {
             let tokens = &mut self.tokens;
