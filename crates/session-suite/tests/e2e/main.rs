@@ -59,3 +59,11 @@ mod nightly;
     feature = "lattice-reduce"
 ))]
 mod reduce;
+    feature = "suite-record",
+    feature = "log-to-sessions",
+    feature = "sessions-to-context",
+    feature = "context-to-lattice",
+    feature = "lattice-reduce",
+    feature = "suite-replay"
+))]
+mod shop;
