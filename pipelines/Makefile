@@ -3,12 +3,13 @@
 #   make tables    all subjects; resumes where it stopped; with -j3 side by side
 #   make quick     all of it at small scale on DokuWiki
 #   make redraw    the page from the results that are committed, without the subjects
+#   make routes    how well the routes learned from django-oscar's traffic match its URL patterns
 
 SHELL := bash
 .SHELLFLAGS := -eo pipefail -c
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: tables quick redraw page tools
+.PHONY: tables quick redraw routes page tools
 
 SUBJECTS ?= $(patsubst subjects/%/experiment,%,$(wildcard subjects/*/experiment))
 RESULTS ?= results
@@ -26,6 +27,9 @@ quick:
 		WORK=$(WORK)/quick RESULTS=$(WORK)/quick/results PAGE=$(WORK)/quick/page
 
 redraw: page
+
+routes: $(WORK)/oscar/recorded
+	experiment/step oscar check_routes
 
 page: | tools
 	gzip -dc $(RESULTS)/*.ndjson.gz | $(TOOLS)/suite-report --experiment $(PAGE)

@@ -2,13 +2,21 @@
 
 python=$(realpath -m "${SUBJECTS_DIR:-$pipelines/../target/subjects}")/oscar/installed/venv/bin/python
 
+run_in_shop() {
+    PYTHONPATH=$INSTANCE/app DJANGO_SETTINGS_MODULE=shop.settings "$python" "$@"
+}
+
+check_routes() {
+    run_in_shop "$here/check_routes.py" "$work/sessions.ndjson"
+}
+
 set_up() {
     need_packages curl
 }
 
 prepare() {
     cp "$here/covered.py" "$INSTANCE/app/shop"
-    PYTHONPATH=$INSTANCE/app DJANGO_SETTINGS_MODULE=shop.settings "$python" "$here/add_offers.py"
+    run_in_shop "$here/add_offers.py"
 }
 
 server_options() {
