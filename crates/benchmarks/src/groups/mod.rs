@@ -1,5 +1,6 @@
 //! One module a group of benchmarks.
 
+mod attributes;
 mod cover;
 mod replay;
 mod log_shapes;
@@ -22,6 +23,7 @@ pub const ALL: &[Group] = &[
     ("pipeline", pipeline::run),
     ("log-shapes", log_shapes::run),
     ("formats", formats::run),
+    ("attributes", attributes::run),
     ("selection", selection::run),
     ("cover", cover::run),
     ("update", update::run),
