@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use app_state::session_key;
 use suite_records::map_in_order;
 use walkdir::WalkDir;
 
@@ -93,7 +94,11 @@ impl ReportFolder {
     }
 
     fn files_of(&self, id: &str, occurrence: u32) -> &[PathBuf] {
-        let stems = [format!("{id}-{occurrence}"), format!("{id}.{occurrence}")];
+        let stems = [
+            session_key(id, occurrence),
+            format!("{id}-{occurrence}"),
+            format!("{id}.{occurrence}"),
+        ];
         let bare = (occurrence == 0).then_some(id);
         let mut stems = stems.iter().map(String::as_str).chain(bare);
         stems

@@ -117,6 +117,7 @@ fn a_declared_entity_is_not_expanded() {
 fn a_folder_is_read_by_session() {
     let folder = tempfile::tempdir().unwrap();
     fs::create_dir(folder.path().join("cc.0")).unwrap();
+    let odd = app_state::session_key("Odd/Id", 0) + ".lcov";
     let names = [
         "aa.0.lcov",
         "aa.1.trace.info",
@@ -124,6 +125,7 @@ fn a_folder_is_read_by_session() {
         "cc.0/x",
         "cc.0/y",
         "dd-2.lcov",
+        &odd,
     ];
     for (line, name) in (1..).zip(names) {
         fs::write(
@@ -149,10 +151,11 @@ fn a_folder_is_read_by_session() {
     assert_eq!(lines("bb", 1), None);
     assert_eq!(lines("cc", 0), Some(vec![4, 5]));
     assert_eq!(lines("dd", 2), Some(vec![6]));
+    assert_eq!(lines("Odd/Id", 0), Some(vec![7]));
 
     let all = reports.merge_all().unwrap();
-    assert_eq!((all.reports, all.skipped.len()), (6, 1));
-    assert_eq!(all.coverage.covered_lines().count(), 6);
+    assert_eq!((all.reports, all.skipped.len()), (7, 1));
+    assert_eq!(all.coverage.covered_lines().count(), 7);
     let missing = reports.merge_sessions(&[("ee".to_owned(), 0)]).unwrap_err();
     assert!(missing.to_string().contains("no report for session ee"));
 }

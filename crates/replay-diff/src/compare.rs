@@ -152,7 +152,7 @@ fn batches(
 
 /// What became of one expected exchange.
 struct Verdict {
-    session_key: u64,
+    session_hash: u64,
     is_compared: bool,
     is_unanswered: bool,
     is_repeated: bool,
@@ -172,7 +172,7 @@ fn verdict(judge: &Judge, case: &Case) -> Result<Verdict> {
         Found::Nothing => Some(unmatched(expected, false, Side::Expected)),
     };
     Ok(Verdict {
-        session_key: expected.record.session_key(),
+        session_hash: expected.record.session_hash(),
         is_compared,
         is_unanswered: is_compared && differing.is_none() && expected.record.response.is_none(),
         is_repeated: case.repeated.is_some(),
@@ -201,14 +201,14 @@ fn unmatched(exchange: &Replayed, other_has_session: bool, side: Side) -> Differ
         (Side::Actual, true) => Difference::whole("extra-exchange", "exchange", "", &shown),
         (Side::Actual, false) => Difference::whole("extra-session", "session", "", &shown),
     };
-    difference.value_key = mix(difference.place_key, record.session_key());
+    difference.value_key = mix(difference.place_key, record.session_hash());
     differing(exchange, vec![difference])
 }
 
 fn differing(exchange: &Replayed, differences: Vec<Difference>) -> Differing {
     Differing {
         sighting: exchange.record.sighting(),
-        session_key: exchange.record.session_key(),
+        session_hash: exchange.record.session_hash(),
         run: exchange.position.run.clone(),
         differences,
     }
@@ -230,7 +230,7 @@ impl Count {
         self.expected += 1;
         if verdict.is_compared {
             let is_new =
-                self.last_session.replace(verdict.session_key) != Some(verdict.session_key);
+                self.last_session.replace(verdict.session_hash) != Some(verdict.session_hash);
             self.totals.sessions += u64::from(is_new);
             self.totals.exchanges += 1;
             self.totals.differing += u64::from(verdict.differing.is_some());

@@ -19,7 +19,7 @@ const MORE_SIGHTINGS: usize = 5;
 /// The differences of one exchange.
 pub(crate) struct Differing {
     pub sighting: Sighting,
-    pub session_key: u64,
+    pub session_hash: u64,
     /// The run that the command to replay it repeats.
     pub run: Arc<Run>,
     pub differences: Vec<Difference>,
@@ -120,7 +120,7 @@ impl Findings {
             finding,
             rank: self.tallies,
             last_exchange: self.exchanges,
-            last_session: exchange.session_key,
+            last_session: exchange.session_hash,
         }
     }
 
@@ -162,8 +162,8 @@ impl Tally {
         }
         let finding = &mut self.finding;
         finding.count += 1;
-        finding.sessions += u64::from(self.last_session != exchange.session_key);
-        (self.last_exchange, self.last_session) = (number, exchange.session_key);
+        finding.sessions += u64::from(self.last_session != exchange.session_hash);
+        (self.last_exchange, self.last_session) = (number, exchange.session_hash);
         // Other pages tell more than other visits of the same one, unless whole sessions differ.
         let by_session = finding.kind.ends_with("-session");
         let is_repeat = |known: &Sighting| {

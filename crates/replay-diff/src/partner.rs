@@ -55,7 +55,7 @@ impl Partner {
     }
 
     pub(crate) fn find(&mut self, wanted: &Record) -> Result<Found> {
-        let session = wanted.session_key();
+        let session = wanted.session_hash();
         let found = match self.first_waiting(session, wanted.index..=wanted.index) {
             Some(key) => self.take(key)?,
             None => self.read_on(Some((session, wanted.index)))?,
@@ -100,7 +100,7 @@ impl Partner {
 
     fn read_on(&mut self, wanted: Option<(u64, u32)>) -> Result<Option<Replayed>> {
         while let Some(exchange) = self.replay.next()? {
-            let session = exchange.record.session_key();
+            let session = exchange.record.session_hash();
             if wanted == Some((session, exchange.record.index)) {
                 return Ok(Some(exchange));
             }
@@ -122,7 +122,7 @@ impl Partner {
         };
         let bytes = serde_json::to_vec(&record)?;
         file.write_all(&bytes)?;
-        let key = (record.session_key(), record.index, self.written);
+        let key = (record.session_hash(), record.index, self.written);
         self.waiting.insert(key, (bytes.len(), position));
         self.written += bytes.len() as u64;
         Ok(())

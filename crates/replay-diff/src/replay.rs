@@ -73,7 +73,7 @@ impl Record {
         }
     }
 
-    pub(crate) fn session_key(&self) -> u64 {
+    pub(crate) fn session_hash(&self) -> u64 {
         crate::mix(crate::hash(&self.session), self.occurrence.into())
     }
 
@@ -207,7 +207,7 @@ impl Scanner {
         let position = Position {
             run: self.run.clone(),
             line: line.number,
-            clock: now.map(|now| self.clock(record.session_key(), now)),
+            clock: now.map(|now| self.clock(record.session_hash(), now)),
         };
         Ok(Replayed { record, position })
     }

@@ -32,7 +32,7 @@ pub(super) struct Moment {
     /// A second, a minute or a day.
     pub precision: i64,
     pub has_zone: bool,
-    /// For a time with no date: how often it comes round.
+    /// For a time or a weekday with no date: how often it comes round.
     pub period: Option<i64>,
 }
 

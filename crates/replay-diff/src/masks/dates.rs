@@ -22,15 +22,18 @@ const MONTHS: [&str; 12] = [
     "november|novembre|noviembre|novembro|nov",
     "december|dezember|décembre|diciembre|dicembre|dezembro|dec|dez|déc|dic",
 ];
-const WEEKDAYS: &str = "(?:mon|tues|wednes|thurs|fri|satur|sun)day\
-    |(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche\
+/// From the first day of 1970 on.
+const DAY_NAMES: &str = "thursday|friday|saturday|sunday|monday|tuesday|wednesday";
+/// These count only before a date.
+const OTHER_DAY_NAMES: &str = "\
+    (?:mon|diens|donners|frei|sams|sonn)tag|mittwoch|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche\
     |lunes|martes|miércoles|jueves|viernes|sábado|domingo|mon|tue|wed|thu|fri|sat|sun";
 const TIME: &str =
     r"\d\d?:\d\d(?::\d\d(?:[.,]\d{1,9})?)?(?: ?[ap](?:\.m\.|m\b))?|\d\d? ?[ap](?:\.m\.|m\b)";
 const ZONE: &str = r"(?<zone> ?(?:GMT|UTC)(?:[+-]\d\d:?\d\d)?|Z| ?[+-]\d\d:?\d\d)?";
 
 /// The first that fits decides. `{time}` is an optional time after the date.
-const FORMS: [&str; 8] = [
+const FORMS: [&str; 9] = [
     r"{weekday}(?<y>\d{4})(?<mark>[-/.年]) ?(?<m>\d\d?)[-/.月] ?(?<d>\d\d?)日?{time}",
     r"{weekday}(?<m>\d\d?)(?<mark>[-/.])(?<d>\d\d?)[-/.](?<y>\d{4}|\d\d)(?<either_order>){time}",
     r"(?:(?<lead>\d\d:\d\d), )?{weekday}(?<d>\d\d?)(?:st|nd|rd|th|er|\.)?(?: of | de |[ /-])(?<m>{month})\.?(?:,?(?: de |[ /-])(?<y>\d{4}))?{time}",
@@ -39,9 +42,10 @@ const FORMS: [&str; 8] = [
     r"(?<y>20\d\d)(?<m>[01]\d)(?<d>[0-3]\d)(?:T?(?<t>\d{6})(?<zone>Z)?|\b)",
     r"(?<unix>[12]\d{9})(?:(?<mark>\d{9}|\d{6}|\d{3})|\.\d+)?",
     r"(?<t>{clock})",
+    r"(?<w>{day_name})",
 ];
 
-static PARSERS: LazyLock<[Regex; 8]> =
+static PARSERS: LazyLock<[Regex; 9]> =
     LazyLock::new(|| FORMS.map(|form| crate::pattern(&format!("^(?i:{})$", spelled_out(form)))));
 
 static TIME_FIELDS: LazyLock<Regex> = LazyLock::new(|| {
@@ -54,7 +58,11 @@ fn spelled_out(form: &str) -> String {
     );
     form.replace("{time}", &time)
         .replace("{clock}", TIME)
-        .replace("{weekday}", &format!(r"(?:(?:{WEEKDAYS})\.?,? )?"))
+        .replace("{day_name}", DAY_NAMES)
+        .replace(
+            "{weekday}",
+            &format!(r"(?:(?:{DAY_NAMES}|{OTHER_DAY_NAMES})\.?,? )?"),
+        )
         .replace("{month}", &MONTHS.join("|"))
 }
 
@@ -115,6 +123,13 @@ impl Written<'_> {
         };
         if let Some(seconds) = self.get("unix") {
             (moment.start, moment.precision, moment.has_zone) = (seconds.parse().ok()?, 1, true);
+            return Some(moment);
+        }
+        if let Some(name) = self.get("w") {
+            let days = DAY_NAMES
+                .split('|')
+                .position(|known| known.eq_ignore_ascii_case(name))?;
+            (moment.start, moment.period) = (days as i64 * DAY, Some(7 * DAY));
             return Some(moment);
         }
         if let Some(time) = self.time() {

@@ -3,7 +3,7 @@ use serde_json::json;
 
 use crate::run::{MINUTES_LATER, MONDAY, NONE, Run, TUESDAY, changes, html_changes, typed};
 
-const SPELLINGS: [&str; 26] = [
+const SPELLINGS: [&str; 27] = [
     "%Y-%m-%d",
     "%Y-%m-%dT%H:%M:%S%:z",
     "%Y-%m-%d %H:%M:%S.%6f",
@@ -21,6 +21,7 @@ const SPELLINGS: [&str; 26] = [
     "%d/%b/%Y:%H:%M:%S %z",
     "%a %b %e %H:%M:%S CET %Y",
     "%b %-d",
+    "Happy %A!",
     "%Y年%-m月%-d日",
     "%Y%m%d%H%M%S",
     "export_%Y-%m-%d_%H-%M-%S.csv",
