@@ -17,9 +17,6 @@ use crate::{Entry, Line, Skip, Tally, json, scan};
 /// Wrappers around one line: syslog, then Docker, a colour, a service name and a colour again.
 const MAX_WRAPPERS: usize = 8;
 
-/// The most requests that one `message repeated` line of rsyslog stands for.
-const MAX_REPEATS: i64 = 1000;
-
 /// What a line is, as far as its outermost layer tells.
 pub(crate) enum Found<'a> {
     Request(Fields<'a>),
@@ -127,7 +124,7 @@ impl<'c> Reader<'c> {
                 }
                 Found::Repeated(count, text) if !place.is_repeated => {
                     place.is_repeated = true;
-                    (0..count.min(MAX_REPEATS)).try_for_each(|_| self.read(text, place))
+                    (0..count).try_for_each(|_| self.read(text, place))
                 }
                 Found::Capture => self.report(
                     str::from_utf8(text).map_or(Entry::Rejected, Entry::Capture),

@@ -8,7 +8,8 @@ pub(crate) fn split(request: &[u8]) -> (&[u8], &[u8]) {
     let request = request.trim_ascii();
     let (method, rest) = match request.strip_prefix(b"GET /") {
         Some(_) => (&request[..3], &request[4..]),
-        None => scan::word(request),
+        // Flask's server colours the line by its status.
+        None => scan::word(scan::without_colour(request).unwrap_or(request)),
     };
     (
         method,

@@ -150,6 +150,14 @@ pub(crate) fn trimmed(line: &[u8]) -> &[u8] {
         .map_or(line, <[u8]>::trim_ascii_start)
 }
 
+/// Without the terminal's colour codes that it starts with, and the one that resets them at its end.
+pub(crate) fn without_colour(mut text: &[u8]) -> Option<&[u8]> {
+    while let Some(rest) = text.strip_prefix(b"\x1b[") {
+        text = &rest[rest.iter().position(u8::is_ascii_alphabetic)? + 1..];
+    }
+    Some(text.strip_suffix(b"\x1b[0m").unwrap_or(text)).filter(|text| !text.starts_with(b"\x1b"))
+}
+
 /// Without one pair of double quotes around it.
 #[inline]
 pub(crate) fn unquoted(bytes: &[u8]) -> &[u8] {

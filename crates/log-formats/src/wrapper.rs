@@ -4,6 +4,10 @@ use crate::clock::{Clock, month, time_of_day};
 use crate::escapes::Escapes;
 use crate::scan::{self, digits, skip_words, word};
 
+/// These keep a few lines of `message repeated` from standing for more than memory holds.
+const MAX_REPEATS: i64 = 100;
+const MAX_REPEATED_BYTES: usize = 8 << 10;
+
 /// A line inside a wrapper.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Wrapped<'a> {
@@ -28,7 +32,7 @@ impl<'a> From<&'a [u8]> for Wrapped<'a> {
 #[inline]
 pub(crate) fn peel<'a>(line: &'a [u8], clock: &mut Clock) -> Option<Wrapped<'a>> {
     match line.first()? {
-        0x1b => Some(after_colour(line)?.into()),
+        0x1b => scan::without_colour(line).map(Wrapped::from),
         b'<' => after_priority(line).map(Wrapped::from),
         b'"' => quoted_whole(line),
         b'0'..=b'9' => stamped(line, clock).or_else(|| {
@@ -41,14 +45,6 @@ pub(crate) fn peel<'a>(line: &'a [u8], clock: &mut Clock) -> Option<Wrapped<'a>>
             .or_else(|| after_pod(line))
             .map(Wrapped::from),
     }
-}
-
-/// `ESC[0;33m`, as `docker compose` and `stern` write.
-fn after_colour(mut line: &[u8]) -> Option<&[u8]> {
-    while let Some(rest) = line.strip_prefix(b"\x1b[") {
-        line = &rest[rest.iter().position(u8::is_ascii_alphabetic)? + 1..];
-    }
-    Some(line).filter(|line| !line.starts_with(b"\x1b"))
 }
 
 /// `<134>`, and after it RFC 5424's `1 time host program process id [data]`.
@@ -185,8 +181,11 @@ fn quoted_whole(line: &[u8]) -> Option<Wrapped<'_>> {
 /// The count and the line in rsyslog's `message repeated 3 times: [ line]`.
 pub(crate) fn repeated(line: &[u8]) -> Option<(i64, &[u8])> {
     let (count, rest) = digits(line.strip_prefix(b"message repeated ")?);
-    Some((
-        scan::number(count)?,
-        rest.strip_prefix(b" times: [")?.strip_suffix(b"]")?,
-    ))
+    let text = rest.strip_prefix(b" times: [")?.strip_suffix(b"]")?;
+    let most = if text.len() > MAX_REPEATED_BYTES {
+        1
+    } else {
+        MAX_REPEATS
+    };
+    Some((scan::number(count)?.clamp(1, most), text))
 }

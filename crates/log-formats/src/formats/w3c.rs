@@ -24,6 +24,8 @@ pub(crate) struct Directives {
 
 struct Columns {
     roles: Vec<Role>,
+    /// The column of the user's name.
+    user: Option<usize>,
     is_cloudfront: bool,
 }
 
@@ -87,7 +89,10 @@ impl Directives {
             Escapes::Plus
         };
         let mut values = Values::new(escapes);
-        let has_quotes = columns.split(line, &mut values, details)?;
+        let has_quotes = columns.split(line, 0, &mut values, details).or_else(|| {
+            values = Values::new(escapes);
+            columns.split_with_spaced_user(line, &mut values, details)
+        })?;
         let time = match values.get(Slot::Date) {
             b"" => self
                 .time_without_date(&values)
@@ -147,6 +152,7 @@ impl Columns {
         let names = names.to_ascii_lowercase();
         let is_cloudfront = names.contains("x-edge-location") || names.contains("x-host-header");
         let names = names.split_ascii_whitespace().take(MAX_COLUMNS + 1);
+        let user = names.clone().position(|name| name == "cs-username");
         let mut roles: Vec<_> = names.map(|name| role(name, is_cloudfront)).collect();
         // CloudFront adds columns at the end over the years, and none of its last ones matters.
         while is_cloudfront && roles.last() == Some(&Role::Ignored) {
@@ -154,8 +160,26 @@ impl Columns {
         }
         Self {
             roles,
+            user,
             is_cloudfront,
         }
+    }
+
+    /// Some servers leave the spaces in a user's name, which then takes up the words that are too many.
+    #[cold]
+    fn split_with_spaced_user<'a>(
+        &self,
+        line: &'a [u8],
+        values: &mut Values<'a>,
+        details: &mut Details,
+    ) -> Option<bool> {
+        let words = line
+            .split(u8::is_ascii_whitespace)
+            .filter(|word| !word.is_empty());
+        let surplus = words.count().checked_sub(self.roles.len())?;
+        details.clear();
+        let has_quotes = self.split(line, surplus, values, details)?;
+        crate::fields::status(values.get(Slot::Status)).map(|_| has_quotes)
     }
 
     /// Gives whether any field was quoted, or `None` if the line has another number of fields.
@@ -163,13 +187,21 @@ impl Columns {
     fn split<'a>(
         &self,
         line: &'a [u8],
+        more_user_words: usize,
         values: &mut Values<'a>,
         details: &mut Details,
     ) -> Option<bool> {
         let is_tabbed = scan::find_either(line, b' ', b'\t').is_some_and(|at| line[at] == b'\t');
         let mut has_quotes = false;
         let mut rest = line;
-        for role in &self.roles {
+        for (column, role) in self.roles.iter().enumerate() {
+            if more_user_words > 0 && self.user == Some(column) {
+                // A lone `-` is no name, so the surplus is elsewhere.
+                rest = scan::skip_words(
+                    Some(rest).filter(|rest| !rest.starts_with(b"- "))?,
+                    more_user_words,
+                );
+            }
             let value;
             (value, rest) = match *rest.first()? {
                 b'"' if rest.len() > 1 => {

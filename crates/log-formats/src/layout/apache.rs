@@ -65,7 +65,7 @@ fn field(letter: char, name: &str) -> Token {
         ('C' | 'c', _) if !name.is_empty() => return Token::role(Role::Cookie(name.to_owned())),
         ('i', _) => return Token::role(Role::logged_header(name)),
         ('o', _) => return Token::role(Role::logged_response_header(name)),
-        // ModSecurity can log a body.
+        // Apache has no directive for the body, but a module can put it in a variable.
         ('M' | 'e' | 'n', _) if name.eq_ignore_ascii_case("request_body") => Slot::Body,
         _ => return Token::IGNORED,
     })

@@ -86,6 +86,7 @@ fn the_client_and_host_are_found_in_every_prefix() {
 fn odd_request_lines_give_their_target() {
     for (request, target) in [
         ("GET /a", "/a"),
+        ("\x1b[1m\x1b[33mGET /a HTTP/1.1\x1b[0m", "/a"),
         ("GET /a null", "/a"),
         ("GET  /a  HTTP/1.1 ", "/a"),
         ("GET /a b c HTTP/2", "/a b c"),
@@ -209,7 +210,8 @@ fn stray_spacing_and_quoting_change_nothing() {
         LINE.replace("] ", "]  ").replace("\" ", "\"  ").replace("- ", "-  "),
         LINE.replace("] ", "]\t").replace("\" ", "\"\t").replace("- ", "-\t").replace("200 ", "200\t"),
         r#""192.0.2.1" "-" "-" "[10/Mar/2025:12:00:00 +0200]" "GET /a HTTP/1.1" "200" "12" "-" "UA/1""#.to_owned(),
-        serde_json::to_string(LINE).unwrap(),
+        format!("\x1b[32m{LINE}\x1b[0m"),
+serde_json::to_string(LINE).unwrap(),
         format!("\"{}\"", LINE.replace('"', "\"\"")),
     ] {
         let request = one(&line);

@@ -118,3 +118,16 @@ fn a_line_with_another_number_of_fields_is_rejected() {
         (vec!["/c"], &[2, 3][..])
     );
 }
+
+#[test]
+fn a_user_name_may_have_spaces() {
+    let head = "#Fields: date time cs-method cs-uri-stem cs-username c-ip sc-status\n2025-03-10 10:00:00 GET /a";
+    assert_eq!(
+        one(format!("{head} Ann van Lee 192.0.2.1 200")).brief(),
+        crate::read::BRIEF
+    );
+    assert_eq!(
+        read(format!("{head} - 192.0.2.1 200 500")).tally.rejected,
+        1
+    );
+}

@@ -123,5 +123,10 @@ fn a_programs_other_output_is_skipped_unless_that_is_all() {
 #[test]
 fn rsyslogs_repeats_are_spelled_out() {
     let line = format!("Mar 10 12:00:01 web1 nginx: message repeated 3 times: [ {LINE}]");
-    assert_eq!(read(line).briefs(), [BRIEF; 3]);
+    assert_eq!(read(&line).briefs(), [BRIEF; 3]);
+    assert_eq!(read(line.replace(" 3 ", " 999999999 ")).requests.len(), 100);
+    assert_eq!(
+        read(line.replace("UA/1", &"a".repeat(9000))).requests.len(),
+        1
+    );
 }
