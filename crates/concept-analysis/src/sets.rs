@@ -1,6 +1,6 @@
 //! Many short lists of numbers in one allocation.
 
-use std::ops::Index;
+use std::ops::{Index, Range};
 
 use rayon::prelude::*;
 
@@ -99,6 +99,16 @@ impl Sets {
         self.members[start..].sort_unstable();
     }
 
+    /// Appends a run of another's sets, with each member mapped.
+    pub(crate) fn copy_from(&mut self, other: &Self, run: Range<u32>, map: impl Fn(&u32) -> u32) {
+        let bounds = &other.bounds[run.start as usize..=run.end as usize];
+        let (start, offset) = (bounds[0], self.members.len());
+        let members = &other.members[start..bounds[run.len()]];
+        self.members.extend(members.iter().map(map));
+        let ends = bounds[1..].iter().map(|end| end - start + offset);
+        self.bounds.extend(ends);
+    }
+
     /// Brings scattered sets into the cache. In a loop this short, the waits for them overlap.
     #[inline]
     pub(crate) fn preload(&self, numbers: &[u32]) {
@@ -126,10 +136,7 @@ impl Sets {
         // A few pieces at a time, so that they are joined while they are still in the cache.
         for round in order.chunks(PIECE * 8 * rayon::current_num_threads()) {
             for piece in round.par_chunks(PIECE).map(make_piece).collect::<Vec<_>>() {
-                let offset = all.members.len();
-                all.members.extend(piece.members);
-                let ends = piece.bounds[1..].iter().map(|end| offset + end);
-                all.bounds.extend(ends);
+                all.copy_from(&piece, 0..piece.len() as u32, |&same| same);
             }
         }
         all

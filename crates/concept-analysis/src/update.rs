@@ -208,25 +208,30 @@ impl Growth {
         for &concept in self.new_lower.keys() {
             changed[concept as usize] = true;
         }
-        let intent = |&concept: &u32| match concept.checked_sub(first_new) {
-            Some(place) => &new[place],
-            None => &old.intents[concept],
-        };
+        // Old concepts that stay neighbours and keep their covers are copied in bulk.
+        let is_run =
+            |&a: &u32, &b: &u32| b == a + 1 && !changed[a as usize] && !changed[b as usize];
+        let runs = order
+            .chunk_by(is_run)
+            .map(|run| run[0]..run[0] + run.len() as u32);
+        let runs: Vec<_> = runs.collect();
         let intents = || {
             let mut intents = Sets::with_capacity(order.len(), old.intents.total() + new.total());
-            for intent in order.iter().map(intent) {
-                intents.push(intent.iter().copied());
+            for run in runs.iter().cloned() {
+                match run.start.checked_sub(first_new) {
+                    Some(place) => intents.copy_from(new, place..place + 1, |&same| same),
+                    None => intents.copy_from(&old.intents, run, |&same| same),
+                }
             }
             intents
         };
         let lower_and_levels = || {
             let new_edges: usize = self.new_lower.values().map(Vec::len).sum();
             let mut lower = Sets::with_capacity(order.len(), old.lower.total() + new_edges);
-            for &concept in &order {
-                if changed[concept as usize] {
-                    lower.push_sorted(self.new_lower[&concept].iter().map(number));
-                } else {
-                    lower.push(old.lower[concept].iter().map(number));
+            for run in runs.iter().cloned() {
+                match self.new_lower.get(&run.start) {
+                    Some(covers) => lower.push_sorted(covers.iter().map(number)),
+                    None => lower.copy_from(&old.lower, run, number),
                 }
             }
             (highest_levels(&lower), lower)

@@ -1,10 +1,11 @@
 //! Where objects come from: records, or a context file.
 
-use std::io::{Read, Write};
+use std::collections::HashSet;
+use std::io::{self, Read, Write};
 use std::iter::Peekable;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Error, Result, anyhow};
 use clap::ValueEnum;
 use context_formats::Format;
 use serde::Deserialize;
@@ -43,7 +44,7 @@ impl Origin {
         self.from = later.from.clone().or(self.from);
         let unused = &mut self.unused_attributes;
         unused.extend_from_slice(&later.unused_attributes);
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         unused.retain(|name| seen.insert(name.clone()));
         self
     }
@@ -79,14 +80,14 @@ impl Input {
     ) -> Result<Self> {
         match format {
             Some(format) => Self::context_file(bytes, source, format),
-            None => Self::records(Reader::new(bytes, source)),
+            None => Self::records(Reader::new(bytes, source)).map_err(with_advice),
         }
     }
 
-    fn records(reader: Reader<'static>) -> Result<Self> {
+    pub(crate) fn records(reader: Reader<'static>) -> Result<Self> {
         let mut blocks = Box::new(reader.peekable());
         if let Some(Err(error)) = blocks.next_if(Result::is_err) {
-            return Err(with_advice(error));
+            return Err(error);
         }
         let first_block = blocks.peek().and_then(|block| block.as_ref().ok());
         let first_line = first_block.and_then(|block| block.lines().next());
@@ -124,7 +125,7 @@ impl Input {
         match (self.body, out) {
             (Body::Records(blocks), Some(out)) => records::read(blocks, objects, out, earlier),
             (Body::Records(blocks), None) => {
-                records::read(blocks, objects, &mut std::io::sink(), earlier)
+                records::read(blocks, objects, &mut io::sink(), earlier)
             }
             (Body::File(mut new, format), out) => {
                 // Lines are numbered on, as if the files had been joined.
@@ -152,9 +153,9 @@ pub(crate) fn format_of(path: &Path) -> Option<Format> {
 }
 
 /// Input that is no record from the start is most likely a context file.
-fn with_advice(error: anyhow::Error) -> anyhow::Error {
+fn with_advice(error: Error) -> Error {
     if error.to_string().contains("not a record") {
-        return anyhow::anyhow!("{error:#}\nA context file needs --from fimi, cxt, csv or con.");
+        return anyhow!("{error:#}\nA context file needs --from fimi, cxt, csv or con.");
     }
     error
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use concept_analysis::{Lattice, Limit, UpdateError};
 use serde_json::Value;
 use suite_cli::{Console, counted};
-use suite_records::Writer;
+use suite_records::{Reader, Writer};
 
 use crate::cli::build;
 use crate::concepts::{describe, write_whole};
@@ -23,7 +23,7 @@ pub(crate) fn add_to(path: &Path, input: Input, limit: Limit, console: &mut Cons
     let cannot_add = || format!("cannot add to {name}");
     let file = SavedFile::lock(path).with_context(cannot_add)?;
     let saved = file.content().with_context(cannot_add)?;
-    let saved = saved.map(|content| Input::open(content, &name, None));
+    let saved = saved.map(|content| Input::records(Reader::new(content, &name)));
     let saved = saved.transpose().with_context(cannot_add)?;
 
     let mut draft = Writer::new(file.draft().with_context(cannot_add)?, &name);
