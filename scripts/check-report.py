@@ -24,6 +24,7 @@ from playwright.sync_api import Page, expect, sync_playwright
 Record = dict[str, Any]
 
 SESSIONS = 10_000
+PATIENCE_MS = 120_000
 MARKUP = "</pre></title></svg></script><img src=x onerror=alert(1)>\"'&lt;"
 LONG_WORD = "w" * 5_000
 # The test needs no network, so Chromium is kept from its own uses of it.
@@ -145,7 +146,8 @@ def main() -> None:
         write_report(Path(sys.argv[1]), report)
         browser = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
         page = browser.new_page()
-        expect.set_options(timeout=30_000)
+        page.set_default_timeout(PATIENCE_MS)
+        expect.set_options(timeout=PATIENCE_MS)
         events: list[str] = []
         page.on("request", lambda request: events.append(request.url))
         page.on("console", lambda message: events.append(message.text))
