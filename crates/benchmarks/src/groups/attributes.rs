@@ -2,20 +2,32 @@
 
 use anyhow::Result;
 
-use crate::{Bench, Table, Traffic};
-
-const SESSIONS: u32 = 1_000_000;
+use crate::{Bench, Table};
 
 pub fn run(bench: &Bench) -> Result<()> {
-    let (log, sessions) = (format!("walks-{SESSIONS}.log"), format!("walks-{SESSIONS}.sessions"));
-    bench.generate(&log, |out| Traffic::new(SESSIONS).write_combined(out))?;
-    bench.derive(&sessions, &format!("log2sess -q {log}"))?;
+    let sessions = super::selection::walks(bench)?;
     bench.derive("walks.routes", &format!("ctx -q --learn-routes {sessions}"))?;
 
-    let table = Table::new(&["`ctx` on 1,000,000 sessions", "Time", "Peak memory"]);
-    let kinds = ["base", "name", "name-value", "seq2", "seq2-name", "status", "base,name,name-value,seq2,seq2-name,status"];
+    let table = Table::new(&[
+        "`ctx` on 1,010,000 generated sessions",
+        "Time",
+        "Peak memory",
+    ]);
+    let kinds = [
+        "base",
+        "name",
+        "name-value",
+        "seq2",
+        "seq2-name",
+        "status",
+        "base,name,name-value,seq2,seq2-name,status",
+    ];
     let others = ["--literal", "--learn-routes", "--routes walks.routes"].map(str::to_owned);
-    for flags in kinds.map(|kinds| format!("--attrs {kinds}")).into_iter().chain(others) {
+    for flags in kinds
+        .map(|kinds| format!("--attrs {kinds}"))
+        .into_iter()
+        .chain(others)
+    {
         let timing = bench.time_once(&format!("ctx -q {flags} {sessions}"))?;
         table.row(&[&format!("`{flags}`"), &timing, &timing.peak()]);
     }

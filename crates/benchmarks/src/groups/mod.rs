@@ -2,15 +2,15 @@
 
 mod attributes;
 mod cover;
-mod replay;
+mod diff;
+mod formats;
+mod lattice;
 mod log_shapes;
 mod pipeline;
-mod formats;
+mod replay;
+mod report;
 mod selection;
 mod update;
-mod lattice;
-mod diff;
-mod report;
 
 use anyhow::Result;
 
