@@ -13,14 +13,22 @@ GAP_MICROSECONDS = 45 * 60 * 1_000_000
 
 def caddy(log: str) -> pl.LazyFrame:
     request = pl.Struct({"client_ip": pl.String, "method": pl.String, "uri": pl.String})
-    lines = pl.scan_ndjson(log, schema={"ts": pl.Float64, "request": request, "status": pl.Int16})
+    lines = pl.scan_ndjson(
+        log, schema={"ts": pl.Float64, "request": request, "status": pl.Int16}
+    )
     return lines.unnest("request").select(
-        "method", "status", client="client_ip", target="uri", time=(pl.col("ts") * 1e6).cast(pl.Int64)
+        "method",
+        "status",
+        client="client_ip",
+        target="uri",
+        time=(pl.col("ts") * 1e6).cast(pl.Int64),
     )
 
 
 def traefik(log: str) -> pl.LazyFrame:
-    texts = dict.fromkeys(["ClientHost", "RequestMethod", "RequestPath", "StartUTC"], pl.String())
+    texts = dict.fromkeys(
+        ["ClientHost", "RequestMethod", "RequestPath", "StartUTC"], pl.String()
+    )
     return pl.scan_ndjson(log, schema={**texts, "DownstreamStatus": pl.Int16()}).select(
         client="ClientHost",
         method="RequestMethod",
@@ -31,7 +39,9 @@ def traefik(log: str) -> pl.LazyFrame:
 
 
 def nginx(log: str) -> pl.LazyFrame:
-    texts = dict.fromkeys(["remote_addr", "request_method", "request_uri", "time_iso8601"], pl.String())
+    texts = dict.fromkeys(
+        ["remote_addr", "request_method", "request_uri", "time_iso8601"], pl.String()
+    )
     return pl.scan_ndjson(log, schema={**texts, "status": pl.Int16()}).select(
         "status",
         client="remote_addr",
@@ -42,7 +52,18 @@ def nginx(log: str) -> pl.LazyFrame:
 
 
 def docker(log: str) -> pl.LazyFrame:
-    names = ["client", "ident", "user", "day", "zone", "method", "target", "protocol", "status", "rest"]
+    names = [
+        "client",
+        "ident",
+        "user",
+        "day",
+        "zone",
+        "method",
+        "target",
+        "protocol",
+        "status",
+        "rest",
+    ]
     words = pl.col("log").str.splitn(" ", len(names)).struct.rename_fields(names)
     lines = pl.scan_ndjson(log, schema={"log": pl.String}).select(words).unnest("log")
     return lines.select(
@@ -60,10 +81,16 @@ def microseconds(text: pl.Expr, pattern: str) -> pl.Expr:
 
 def write_sessions(requests: pl.LazyFrame, out: str) -> None:
     client = pl.col("client")
-    is_first = client.ne_missing(client.shift()) | (pl.col("time").diff() >= GAP_MICROSECONDS)
+    is_first = client.ne_missing(client.shift()) | (
+        pl.col("time").diff() >= GAP_MICROSECONDS
+    )
     ordered = requests.sort("client", "time", maintain_order=True)
-    sessions = ordered.with_columns(number=is_first.cum_sum().set_sorted()).group_by("number")
-    whole = sessions.agg(client.first(), requests=pl.struct("time", "method", "target", "status"))
+    sessions = ordered.with_columns(number=is_first.cum_sum().set_sorted()).group_by(
+        "number"
+    )
+    whole = sessions.agg(
+        client.first(), requests=pl.struct("time", "method", "target", "status")
+    )
     whole.drop("number").sink_ndjson(out)
 
 
