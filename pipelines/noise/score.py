@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-SAMPLES = 200
+SAMPLES = 100
 # Markup and entities, or else a word or number that a reader sees.
 VISIBLE = re.compile(
     r"<!--.*?-->|<(script|style)\b.*?</\1>|<[^>]*>|&#?\w+;|(?P<word>[A-Za-z]{3,}|[0-9]+)",
