@@ -6,13 +6,14 @@ use anyhow::{Result, bail, ensure};
 use clap::{Parser, ValueEnum};
 use concept_analysis::LevelRule;
 use suite_cli::{Console, Outcome, Tool, counted};
+use suite_records::Reader;
 
 use crate::pins::read_pins;
 use crate::select::named_entries;
 use crate::stand_in::StandIn;
 use crate::summary::{Reach, summary, write_records};
 use crate::sweep::sweep;
-use crate::{Cost, Heuristic, Input, Plan};
+use crate::{Cost, Heuristic, Input, Plan, Reading};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -20,7 +21,7 @@ Examples:
   reduce --heuristic cover lattice.ndjson              the fewest sessions that reach everything
   reduce --budget 2000 --cost requests lattice.ndjson  the best suite of 2,000 requests
   reduce --sweep lattice.ndjson                        the size of the suite for each k
-  reduce -k 3 --explain 3fa9c1d2 lattice.ndjson        which kept session stands for this one";
+  reduce -k 3 --explain ID lattice.ndjson              which kept session stands for this one";
 
 /// Choose a small suite of sessions from a lattice.
 ///
@@ -133,6 +134,17 @@ impl Cli {
         }
     }
 
+    fn read(&self, console: &Console, reading: &Reading) -> Result<Input> {
+        let (bytes, source) = console.input(self.file.as_deref())?;
+        // In a pipe, the first stage shows the progress.
+        let file = self.file.as_ref().and_then(|path| path.metadata().ok());
+        let Some(file) = file.filter(|file| file.is_file()) else {
+            return Input::read(Reader::new(bytes, &source), reading);
+        };
+        let progress = console.progress(Some(file.len()), "bytes");
+        Input::read(Reader::new(progress.wrap_read(bytes), &source), reading)
+    }
+
     fn plan(&self) -> Result<Plan> {
         let heuristic = self.heuristic();
         if self.budget.is_none() {
@@ -172,7 +184,7 @@ impl Tool for Cli {
         let plan = self.plan()?;
         let mut reading = plan.reading();
         reading.named.extend(self.explain.iter().cloned());
-        let input = Input::read(console.records(self.file.as_deref())?, &reading)?;
+        let input = self.read(console, &reading)?;
         if input.rowless > 0 {
             let sessions = counted(input.rowless, "session");
             console.warn(format_args!("left out {sessions} that no row names"));

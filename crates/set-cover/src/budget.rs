@@ -13,7 +13,7 @@ const PATIENCE_AN_ENTRY: u64 = 2000;
 const MOST_PATIENCE: u64 = 60_000_000;
 /// Times the patience after which the search ends although it still finds better choices.
 const STAMINA: u64 = 8;
-/// The share of moves that start from any coverer and not from the best.
+/// The share of moves that add any coverer and not the best, and of those that drop any set.
 const WANDERING: f64 = 0.3;
 /// With n sets chosen, one move in this many times n² stands however bad it is.
 const JUMP_RARITY: usize = 4;
@@ -128,6 +128,12 @@ impl Goal<'_> {
         };
         if random.random_bool(WANDERING) {
             added = coverers[random.random_range(0..coverers.len())];
+        }
+        if random.random_bool(WANDERING)
+            && let Some(set) = coverage.chosen.draw(random)
+        {
+            coverage.drop(set);
+            changes.push(Change::Dropped(set));
         }
         coverage.add(added);
         changes.push(Change::Added(added));

@@ -63,10 +63,10 @@ impl Report {
         let (mut added, mut displaced) = (Vec::new(), Vec::new());
         for change in &self.changes {
             match change {
-                Change::Added { session } => added.push(session.to_string()),
+                Change::Added { session } => added.push(short(session)),
                 Change::Displaced { session, by } => displaced.push(match by {
-                    Some(by) => format!("{session} by {by}"),
-                    None => session.to_string(),
+                    Some(by) => format!("{} by {}", short(session), short(by)),
+                    None => short(session),
                 }),
             }
         }
@@ -79,5 +79,13 @@ impl Report {
             tell(added, "came in"),
             tell(displaced, "displaced")
         )
+    }
+}
+
+/// Enough of an id to search for.
+fn short(id: &str) -> String {
+    match id.char_indices().nth(12) {
+        Some((end, _)) => format!("{}…", &id[..end]),
+        None => id.to_owned(),
     }
 }

@@ -1,9 +1,9 @@
 //! One run: read the batch, change the store in one transaction, write the suite.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{self, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use lattice_reduce::{Input, Reading, write_records};
 use suite_records::Reader;
 
@@ -47,6 +47,10 @@ impl Update {
     /// The store is not touched before the input has been read to its end.
     pub fn run(&self, records: Reader, out: &mut impl Write) -> Result<Report> {
         let refusal = || format!("cannot use {}", self.store.display());
+        ensure!(
+            !self.changes_name_the_store(),
+            "--changes would overwrite the store"
+        );
         let before = self.stored_settings().with_context(refusal)?;
         let seed = before.as_ref().map(|settings| settings.seed).or(self.seed);
         let reading = Reading {
@@ -78,6 +82,11 @@ impl Update {
         drop(input);
         self.write(&store, fresh, &mut report, out)?;
         Ok(report)
+    }
+
+    fn changes_name_the_store(&self) -> bool {
+        let resolve = |path: &PathBuf| path.canonicalize().or_else(|_| path::absolute(path)).ok();
+        (self.changes.iter()).any(|changes| resolve(changes) == resolve(&self.store))
     }
 
     fn stored_settings(&self) -> Result<Option<Settings>> {

@@ -90,6 +90,7 @@ fn what_does_not_fit_the_store_is_refused_with_the_reason() {
     let cases = [
         ("ctx", "-k 3", "made with -k 2"),
         ("ctx", "--heuristic one-per-node", "made with -k 2"),
+        ("ctx", "--changes ./suite.db", "would overwrite the store"),
         ("ctx", "--seed 0", "made with --seed 5"),
         ("ctx --literal", "", "literal was false and is now true"),
         (
