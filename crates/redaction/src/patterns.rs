@@ -48,6 +48,8 @@ pub(crate) struct Setting<'a> {
     pub account: Option<&'a str>,
     /// Names a secret that fills the whole text.
     pub name: &'a str,
+    /// Whether the text is a JSON number.
+    pub is_number: bool,
 }
 
 /// Free text, such as a user agent, without e-mail addresses, phone, card and bank numbers,
@@ -86,11 +88,12 @@ fn stand_in(text: &str, found: &Captures, setting: Setting) -> Option<String> {
     let is = |group| found.name(group).is_some();
     let secret = |kind| {
         let is_whole_field = value.len() == text.len() && !setting.name.is_empty();
-        Placeholder::new(
-            Role::Secret,
-            if is_whole_field { setting.name } else { kind },
-        )
-        .to_string()
+        let role = if setting.is_number {
+            Role::SecretNumber
+        } else {
+            Role::Secret
+        };
+        Placeholder::new(role, if is_whole_field { setting.name } else { kind }).to_string()
     };
     if is("placeholder")
         || setting

@@ -242,6 +242,7 @@ impl Redactor<'_> {
             client: self.client,
             account: self.account.as_deref(),
             name,
+            is_number: field.is_unquoted(),
         };
         replace_patterns(embedded.as_deref().unwrap_or(field.value), setting).or(embedded)
     }

@@ -34,6 +34,8 @@ struct Shared {
     counts: Arc<Counts>,
     /// While the output is behind, no response waits for it.
     is_behind: AtomicBool,
+    /// Tells an output that takes nothing from a large body that takes time to search.
+    is_writing: AtomicBool,
     dropped: Count,
     warnings: UnboundedSender<String>,
 }
@@ -49,7 +51,7 @@ pub struct Recorder {
 /// The writing thread, which ends when the last [`Recorder`] is gone.
 pub struct Writer {
     pub warnings: UnboundedReceiver<String>,
-    counts: Arc<Counts>,
+    shared: Arc<Shared>,
     ended: mpsc::Receiver<()>,
 }
 
@@ -58,10 +60,11 @@ impl Recorder {
         let (queue, jobs) = mpsc::sync_channel(MAX_QUEUED);
         let (warn, warnings) = unbounded_channel();
         let (running, ended) = mpsc::channel();
-        let counts = Arc::new(Counts::default());
+
         let shared = Arc::new(Shared {
-            counts: counts.clone(),
+            counts: Arc::default(),
             is_behind: AtomicBool::new(false),
+            is_writing: AtomicBool::new(false),
             dropped: Count::default(),
             warnings: warn,
         });
@@ -70,15 +73,16 @@ impl Recorder {
             shared: shared.clone(),
             memory: Arc::new(Semaphore::new(MAX_COPIED_BYTES)),
         };
+        let writing = shared.clone();
         thread::spawn(move || {
-            shared.write_all(&jobs, &capturer, output);
+            writing.write_all(&jobs, &capturer, output);
             drop(running);
         });
         (
             recorder,
             Writer {
                 warnings,
-                counts,
+                shared,
                 ended,
             },
         )
@@ -132,7 +136,10 @@ impl Shared {
                 self.counts.output_failed.add(1);
                 continue;
             };
-            match output.write_lines(&line) {
+            self.is_writing.store(true, Relaxed);
+            let written = output.write_lines(&line);
+            self.is_writing.store(false, Relaxed);
+            match written {
                 Ok(()) => {
                     self.counts.recorded.add(1);
                     self.counts.bodies_omitted.add(lacks_body.into());
@@ -156,19 +163,25 @@ impl Shared {
 }
 
 impl Writer {
-    /// Waits for the queue to be written, as long as that makes progress.
+    /// Waits for the queue to be written, unless the output has stopped taking it.
     pub fn finish(mut self, console: &Console) -> Arc<Counts> {
+        let progress = || {
+            (
+                self.shared.counts.recorded.get(),
+                self.shared.is_writing.load(Relaxed),
+            )
+        };
         loop {
-            let before = self.counts.recorded.get();
+            let before @ (_, was_writing) = progress();
             let has_ended =
                 self.ended.recv_timeout(LAST_PATIENCE) != Err(mpsc::RecvTimeoutError::Timeout);
-            if has_ended || self.counts.recorded.get() == before {
+            if has_ended || (was_writing && progress() == before) {
                 break;
             }
         }
         while let Ok(warning) = self.warnings.try_recv() {
             console.warn(warning);
         }
-        self.counts
+        self.shared.counts.clone()
     }
 }

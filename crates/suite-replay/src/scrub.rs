@@ -28,14 +28,26 @@ static BEARER_IN_TEXT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("a valid pattern")
 });
 
-#[derive(Clone)]
 struct Hidden {
     value: String,
     stand_in: String,
+    /// For the letters and digits that the value starts with, which no encoder changes.
+    start: memmem::Finder<'static>,
+}
+
+impl Hidden {
+    fn new(role: Role, name: &str, value: &str) -> Self {
+        let plain = value.bytes().take_while(u8::is_ascii_alphanumeric).count();
+        Self {
+            value: value.to_owned(),
+            stand_in: Placeholder::new(role, name).to_string(),
+            start: memmem::Finder::new(&value[..plain]).into_owned(),
+        }
+    }
 }
 
 /// The values to hide in one session's output.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Scrubber {
     secrets: Vec<Hidden>,
     live: VecDeque<Hidden>,
@@ -45,10 +57,7 @@ impl Scrubber {
     pub fn hide_secret(&mut self, name: &str, value: &str) {
         let value = split_scheme(value).1;
         if value.len() >= SHORTEST_SECRET && self.secrets.iter().all(|known| known.value != value) {
-            self.secrets.push(Hidden {
-                value: value.to_owned(),
-                stand_in: Placeholder::new(Role::Secret, name).to_string(),
-            });
+            self.secrets.push(Hidden::new(Role::Secret, name, value));
         }
     }
 
@@ -65,10 +74,7 @@ impl Scrubber {
         if self.live.len() == MAX_LIVE_VALUES {
             self.live.pop_front();
         }
-        self.live.push_back(Hidden {
-            value: value.to_owned(),
-            stand_in: Placeholder::new(role, name).to_string(),
-        });
+        self.live.push_back(Hidden::new(role, name, value));
     }
 
     /// Learns the cookies and bearer tokens in a response, whether or not a request will use them.
@@ -131,9 +137,7 @@ impl Scrubber {
             .chain(&self.live)
             .filter(|hidden| hidden.value.len() <= text.len());
         let mut spans: Vec<_> = hidden
-            .flat_map(|hidden| {
-                occurrences(text, &hidden.value).map(|span| (span, &hidden.stand_in))
-            })
+            .flat_map(|hidden| occurrences(text, hidden).map(|span| (span, &hidden.stand_in)))
             .collect();
         if spans.is_empty() {
             return None;
@@ -159,15 +163,14 @@ impl Scrubber {
 }
 
 /// Where a value stands, as it is or escaped for a URL, HTML or JSON.
-fn occurrences<'a>(text: &'a [u8], value: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
-    // No encoder changes letters and digits, so the first of them can be searched for as they are.
-    let plain = value.bytes().take_while(u8::is_ascii_alphanumeric).count();
+fn occurrences<'a>(text: &'a [u8], hidden: &'a Hidden) -> impl Iterator<Item = Range<usize>> + 'a {
+    let (value, plain) = (&hidden.value, hidden.start.needle().len());
     let first = value.as_bytes()[0];
     let starts: Box<dyn Iterator<Item = usize>> = match plain {
         0 => Box::new(
             (0..text.len()).filter(move |&at| text[at] == first || b"%&\\".contains(&text[at])),
         ),
-        _ => Box::new(memmem::find_iter(text, &value[..plain])),
+        _ => Box::new(hidden.start.find_iter(text)),
     };
     starts.filter_map(move |start| {
         let end = value[plain..]
