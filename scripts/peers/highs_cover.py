@@ -24,7 +24,9 @@ def distinct_rows(path: Path) -> tuple[list[tuple[int, ...]], int]:
     with path.open() as lines:
         for record in map(json.loads, lines):
             if record["type"] == "row":
-                row = {numbers.setdefault(name, len(numbers)) for name in record["attrs"]}
+                row = {
+                    numbers.setdefault(name, len(numbers)) for name in record["attrs"]
+                }
                 rows[tuple(sorted(row))] = None
     return list(rows), len(numbers)
 
@@ -35,7 +37,9 @@ def main() -> None:
     sizes = np.array([len(row) for row in rows])
     members = np.array([attribute for row in rows for attribute in row])
     starts = np.concatenate(([0], np.cumsum(sizes)))
-    matrix = csc_array((np.ones(len(members)), members, starts), shape=(attributes, len(rows)))
+    matrix = csc_array(
+        (np.ones(len(members)), members, starts), shape=(attributes, len(rows))
+    )
 
     start = time.perf_counter()
     result = milp(

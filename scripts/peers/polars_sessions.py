@@ -13,7 +13,11 @@ GAP_SECONDS = 45 * 60
 def requests(log: str) -> pl.LazyFrame:
     """Splitting on spaces is several times faster in polars than a regular expression."""
     lines = pl.scan_csv(
-        log, has_header=False, separator="\x1f", quote_char=None, schema={"text": pl.String}
+        log,
+        has_header=False,
+        separator="\x1f",
+        quote_char=None,
+        schema={"text": pl.String},
     )
     words = lines.select(pl.col("text").str.splitn(" ", 10)).unnest("text")
 

@@ -41,6 +41,7 @@ impl Confirm {
                     .to_string_lossy()
                     .into_owned(),
                 statements: reach.values().map(BTreeMap::len).sum::<usize>() as u64,
+                faults_tried: fault_folders(&self.faults).count() as u32,
                 faults,
             })?;
         }

@@ -74,8 +74,6 @@ fn run_steps(
     settings: &Settings,
     out: &mut impl Write,
 ) -> Result<Summary> {
-    // Once glibc has freed a block this large, it reuses smaller ones instead of asking the kernel anew.
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(2 << 20)));
     let carry = settings
         .carry
         .as_ref()

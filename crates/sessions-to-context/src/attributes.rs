@@ -55,6 +55,8 @@ impl Default for Rules {
 pub(crate) struct Attributes {
     text: String,
     ranges: Vec<Range<usize>>,
+    /// Kept only for their buffers.
+    steps: (Step, Step),
 }
 
 impl Attributes {
@@ -105,7 +107,8 @@ impl Rules {
         let wants = |kind| self.kinds.contains(&kind);
         let wants_names = wants(Kind::Name) || wants(Kind::Seq2Name);
         let host = session.host.as_deref().unwrap_or_default();
-        let (mut step, mut last) = (Step::default(), Step::default());
+        let (mut step, mut last) = std::mem::take(&mut out.steps);
+        last.base.clear();
         for request in &session.requests {
             let Some(parameters) = self.write_base(request, host, &mut step.base) else {
                 continue;
@@ -135,6 +138,7 @@ impl Rules {
             }
             std::mem::swap(&mut step, &mut last);
         }
+        out.steps = (step, last);
     }
 
     /// Writes the base request and gives the parameters, unless the request does not count.

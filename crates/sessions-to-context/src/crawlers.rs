@@ -3,6 +3,9 @@
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
+use foldhash::HashMap;
+
+use crate::view::SessionView;
 
 /// Words that crawlers, link previews, feed fetchers, monitors and scanners put in their agent.
 #[rustfmt::skip]
@@ -31,7 +34,21 @@ static SEARCH: LazyLock<AhoCorasick> = LazyLock::new(|| {
         .expect("the lists are small")
 });
 
-pub(crate) fn is_crawler(agent: &str) -> bool {
+/// Remembers its verdicts, since many sessions share an agent.
+#[derive(Default)]
+pub(crate) struct Crawlers(HashMap<String, bool>);
+
+impl Crawlers {
+    pub fn sent(&mut self, session: &SessionView) -> bool {
+        let agent = session.agent.as_deref().unwrap_or_default();
+        match self.0.get(agent) {
+            Some(verdict) => *verdict,
+            None => *self.0.entry(agent.to_owned()).or_insert(is_crawler(agent)),
+        }
+    }
+}
+
+fn is_crawler(agent: &str) -> bool {
     SEARCH
         .find_iter(agent)
         .any(|found| found.pattern().as_usize() >= LOOKALIKES.len())

@@ -5,11 +5,12 @@ use std::io::Write;
 use anyhow::Result;
 use context_formats::{Format, Table};
 use serde::Deserialize;
-use suite_records::{Block, Kind, Line, Reader, Row, Text, append_record, map_in_order};
+use suite_records::{Block, Kind, Line, Open, Reader, Row, Text, append_record, map_in_order};
 
 use crate::Rules;
 use crate::attributes::Attributes;
 use crate::coverage::SessionCoverage;
+use crate::crawlers::Crawlers;
 use crate::tally::Tally;
 use crate::view::SessionView;
 
@@ -81,8 +82,14 @@ impl Relation {
             let push = |table: &mut Table, row: Row| {
                 table.push(&row.session, row.attrs.iter().map(|name| &**name))
             };
+            let block = block?;
+            for line in block.lines().filter(|line| line.kind == Kind::Open) {
+                for name in line.parse::<Open>()?.unused_attributes() {
+                    bare.get_or_insert_default().declare(name);
+                }
+            }
             let has_sessions = total.sessions_in > 0;
-            total.absorb(self.visit(&block?, |part| {
+            total.absorb(self.visit(&block, |part| {
                 match part {
                     Part::Kept(_, row) => push(&mut table, row),
                     Part::OldRow(line) if !has_sessions => {
@@ -102,6 +109,7 @@ impl Relation {
     fn visit(&self, block: &Block, mut visit: impl FnMut(Part) -> Result<()>) -> Result<Tally> {
         let mut tally = Tally::default();
         let mut attributes = Attributes::default();
+        let mut crawlers = Crawlers::default();
         for line in block.lines() {
             if line.kind != Kind::Session {
                 classify(line)?.map_or(Ok(()), &mut visit)?;
@@ -110,7 +118,7 @@ impl Relation {
             let session: SessionView = line.parse()?;
             tally.sessions_in += 1;
             tally.requests_in += session.requests.len() as u64;
-            if !self.rules.literal && session.is_crawler() {
+            if !self.rules.literal && crawlers.sent(&session) {
                 tally.crawlers += 1;
                 continue;
             }

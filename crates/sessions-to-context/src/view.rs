@@ -10,7 +10,7 @@ pub(crate) struct SessionView<'a> {
     #[serde(borrow, default)]
     pub host: Option<Text<'a>>,
     #[serde(borrow, default)]
-    agent: Option<Text<'a>>,
+    pub agent: Option<Text<'a>>,
     #[serde(borrow)]
     pub requests: Vec<RequestView<'a>>,
 }
@@ -27,14 +27,6 @@ pub(crate) struct RequestView<'a> {
     pub headers: Vec<(Text<'a>, Text<'a>)>,
     #[serde(default)]
     pub body: Option<Body>,
-}
-
-impl SessionView<'_> {
-    pub fn is_crawler(&self) -> bool {
-        self.agent
-            .as_deref()
-            .is_some_and(crate::crawlers::is_crawler)
-    }
 }
 
 impl RequestView<'_> {

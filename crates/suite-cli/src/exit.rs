@@ -72,6 +72,8 @@ fn run<T: Tool>(matches: &ArgMatches, console: &mut Console) -> Result<Outcome> 
             .num_threads(threads.get())
             .build_global()?;
     }
+    // Once glibc has freed a block this large, it reuses smaller ones instead of asking the kernel anew.
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(2 << 20)));
     let outcome = T::from_arg_matches(matches)?.run(console)?;
     console.out.flush()?;
     Ok(outcome)

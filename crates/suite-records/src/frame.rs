@@ -30,6 +30,15 @@ impl Open {
         }
     }
 
+    /// The columns of a context file that no object has. They still count for the lattice.
+    pub fn unused_attributes(&self) -> impl Iterator<Item = &str> {
+        let names = self
+            .settings
+            .get("unused_attributes")
+            .and_then(Value::as_array);
+        names.into_iter().flatten().filter_map(Value::as_str)
+    }
+
     pub fn with(mut self, setting: &str, value: impl Into<Value>) -> Self {
         self.settings.insert(setting.to_owned(), value.into());
         self

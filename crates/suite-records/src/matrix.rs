@@ -110,5 +110,7 @@ pub enum Group {
 pub struct Confirmation {
     pub suite: String,
     pub statements: u64,
+    /// It was replayed against the faults with lower numbers than this.
+    pub faults_tried: u32,
     pub faults: Vec<u32>,
 }

@@ -120,9 +120,7 @@ impl Stream<'_> {
         match line.kind {
             Kind::Open => {
                 let open: Open = line.parse()?;
-                let unused = open.settings.get("unused_attributes");
-                let unused = unused.and_then(Value::as_array).into_iter().flatten();
-                for attribute in unused.filter_map(Value::as_str) {
+                for attribute in open.unused_attributes() {
                     self.collector.builder.declare(attribute);
                 }
                 self.frames.open(open, line)?;

@@ -280,6 +280,16 @@ fn tables_come_from_sessions_or_from_bare_rows() {
 }
 
 #[test]
+fn a_converted_context_keeps_its_empty_columns() {
+    let shell = with_sessions(&[
+        json!({"type": "open", "tool": "context-to-lattice", "format": 1, "settings": {"unused_attributes": ["wings"]}}),
+        json!({"type": "row", "session": "boat", "attrs": ["engine"]}),
+        json!({"type": "close", "tool": "context-to-lattice"}),
+    ]);
+    assert!(shell.ok("ctx --to cxt in").stdout.contains("\nwings\n"));
+}
+
+#[test]
 fn a_broken_session_is_named_and_leaves_the_stream_unclosed() {
     let shell = with_sessions(&[
         session("a", &["GET /"]),

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::parameters::Parameters;
+use crate::crawlers::Crawlers;
 use crate::parameters::parameters;
 use crate::path::{is_asset, is_number, path_of, push_folded, split_extension, without_session_id};
 use crate::routes::NUMBER;
@@ -16,6 +17,7 @@ pub(crate) struct Survey {
     /// By folded path.
     paths: HashMap<String, Seen>,
     pub(super) sessions: u64,
+    crawlers: Crawlers,
 }
 
 #[derive(Default)]
@@ -29,7 +31,7 @@ pub(super) struct Seen {
 
 impl Survey {
     pub(crate) fn see(&mut self, session: &SessionView) {
-        if session.is_crawler() {
+        if self.crawlers.sent(session) {
             return;
         }
         self.sessions += 1;

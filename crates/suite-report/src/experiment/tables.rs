@@ -279,7 +279,8 @@ pub(super) fn confirmations(subjects: &[Results]) -> Table {
         "Suite",
         "Statements by the matrix",
         "In the replay",
-        "Faults by the matrix",
+        "Faults tried",
+        "Found by the matrix",
         "In the replay",
         "The same faults",
     ]);
@@ -288,10 +289,12 @@ pub(super) fn confirmations(subjects: &[Results]) -> Table {
             let Some(Way { first_suite, .. }) = results.way(&real.suite) else {
                 continue;
             };
-            let faults = results.detected(first_suite);
+            let mut faults = results.detected(first_suite);
+            faults.retain(|fault| *fault < real.faults_tried);
             let counts = [
                 results.covered(first_suite),
                 real.statements,
+                real.faults_tried.into(),
                 faults.len() as u64,
                 real.faults.len() as u64,
             ];

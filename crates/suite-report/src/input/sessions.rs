@@ -144,7 +144,8 @@ impl SessionStream {
         Ok(())
     }
 
-    pub(super) fn open(&mut self, Open { tool, settings, .. }: &Open) {
+    pub(super) fn open(&mut self, open: &Open) {
+        let Open { tool, settings, .. } = open;
         if ![CTX, LATTICE].contains(&tool.as_str()) {
             return;
         }
@@ -157,8 +158,7 @@ impl SessionStream {
         let kinds = settings.get("attrs").and_then(Value::as_array);
         let lacks_base = kinds.is_some_and(|kinds| !kinds.contains(&"base".into()));
         self.framed.has_own_rules |= is_set("literal") || is_set("routes") || lacks_base;
-        let unused = settings.get("unused_attributes").and_then(Value::as_array);
-        for name in unused.into_iter().flatten().filter_map(Value::as_str) {
+        for name in open.unused_attributes() {
             self.framed.given.declare(name);
         }
     }

@@ -11,7 +11,6 @@ from typing import Any
 import coverage
 import oscar
 from django.template.base import Node, TextNode
-
 from shop.wsgi import application as shop
 
 OSCAR = Path(oscar.__file__).parent

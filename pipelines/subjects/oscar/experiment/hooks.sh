@@ -2,6 +2,9 @@
 
 python=$(realpath -m "${SUBJECTS_DIR:-$pipelines/../target/subjects}")/oscar/installed/venv/bin/python
 
+# The shop starts anew for each fault, which is slow if nothing stays compiled.
+unset PYTHONDONTWRITEBYTECODE
+
 run_in_shop() {
     PYTHONPATH=$INSTANCE/app DJANGO_SETTINGS_MODULE=shop.settings "$python" "$@"
 }
@@ -15,6 +18,8 @@ set_up() {
 }
 
 prepare() {
+    # Lists of products take most of a replay's time.
+    echo "OSCAR_PRODUCTS_PER_PAGE = 3" >> "$INSTANCE/app/shop/settings.py"
     cp "$here/covered.py" "$INSTANCE/app/shop"
     run_in_shop "$here/add_offers.py"
 }
