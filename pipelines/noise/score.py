@@ -62,7 +62,7 @@ def changed(word: str) -> str:
 
 def sampled_changes(folder: Path) -> list[tuple[str, str]]:
     """Copies of a clean replay with one visible word or number changed, each with its context."""
-    lines = (folder / "clean-19.ndjson").read_text().rstrip("\n").split("\n")
+    lines = (folder / "clean-1.ndjson").read_text().rstrip("\n").split("\n")
     records = [json.loads(line) for line in lines]
     chooser = random.Random(0)
     copies = []
