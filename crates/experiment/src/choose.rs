@@ -15,9 +15,9 @@ use tempfile::TempDir;
 use crate::original::{Case, read_cases};
 
 const BASE: &str = "base";
-const RICHER: [&str; 5] = ["name", "name-value", "seq2", "seq2-name", "status"];
+const RICHER: [&str; 6] = ["name", "name-value", "seq2", "seq2-name", "status", "shape"];
 /// What `docs/choosing.md` advises.
-const ADVISED: &str = "base,name,name-value,seq2,status";
+const ADVISED: &str = "base,name,shape";
 
 #[derive(clap::Args)]
 pub(crate) struct Choose {

@@ -10,6 +10,7 @@ use crate::dispatch;
 use crate::parameters::{Parameter, parameters};
 use crate::path::{is_asset, path_of, push_folded, without_session_id};
 use crate::routes::Routes;
+use crate::shape;
 use crate::view::{RequestView, SessionView};
 
 /// Longer values, and longer lists of parameters, end in a digest.
@@ -30,6 +31,8 @@ pub(crate) enum Kind {
     Seq2Name,
     /// The base request with the class of its recorded status
     Status,
+    /// The base request with one parameter and one trait of its value, such as being empty
+    Shape,
 }
 
 /// What counts as an attribute. The default is `ctx` with no flag.
@@ -130,6 +133,16 @@ impl Rules {
                     ]),
                     Kind::Status => {
                         out.push(&["status: ", &step.base, status_class(request.status)])
+                    }
+                    Kind::Shape => {
+                        for parameter in &parameters {
+                            let name = shortened(&parameter.name, MAX_VALUE_BYTES);
+                            for of_value in shape::traits(parameter) {
+                                out.push(&[
+                                    "shape: ", &step.base, " (", &name, ": ", of_value, ")",
+                                ]);
+                            }
+                        }
                     }
                     Kind::Seq2 | Kind::Seq2Name if last.base.is_empty() => {}
                     Kind::Seq2 => out.push(&["seq2: ", &last.base, " > ", &step.base]),

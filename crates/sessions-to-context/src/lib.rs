@@ -24,6 +24,7 @@ mod parameters;
 mod path;
 mod routes;
 mod rows;
+mod shape;
 mod tally;
 mod view;
 

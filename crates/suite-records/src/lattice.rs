@@ -35,6 +35,6 @@ pub fn is_base_attribute(attribute: &str) -> bool {
     let first_word = attribute.split(' ').next().unwrap_or_default();
     !matches!(
         first_word,
-        "name:" | "name-value:" | "seq2:" | "seq2-name:" | "status:" | "line:"
+        "name:" | "name-value:" | "seq2:" | "seq2-name:" | "status:" | "shape:" | "line:"
     )
 }

@@ -20,6 +20,7 @@ pub fn run(bench: &Bench) -> Result<()> {
         "seq2",
         "seq2-name",
         "status",
+        "shape",
         "base,name,name-value,seq2,seq2-name,status",
     ];
     let others = ["--literal", "--learn-routes", "--routes walks.routes"].map(str::to_owned);

@@ -206,6 +206,29 @@ fn each_kind_gives_what_its_name_says() {
 }
 
 #[test]
+fn shapes_tell_kinds_of_value_apart() {
+    let body = "a=&b=12&c=**bold**+text.&d=plain+words&e=word&pin=1234&password={{wrong:password}}";
+    let shapes = [
+        "a: empty",
+        "b: number",
+        "c: **",
+        "c: .",
+        "d: text",
+        "e: text",
+        "password: refused",
+        "pin: hidden",
+    ];
+    assert_eq!(
+        attributes_of_post("--attrs shape", "application/x-www-form-urlencoded", body),
+        shapes.map(|shape| format!("shape: POST /x ({shape})"))
+    );
+    assert_eq!(
+        attributes_of("--attrs shape", &["GET /s?tab=files&rev=r1234"]),
+        ["shape: GET /s (rev: text)", "shape: GET /s (tab: files)"]
+    );
+}
+
+#[test]
 fn tokens_and_secrets_never_become_attributes() {
     let body = r#"{"user":{"name":"ann","password":"hunter2"},"csrf":"ab12","note":"4111111111111111",
         "ticket":"Zx8Qw3Er7Ty1Ui5Op9As2Df6","items":[{"n":1},{"n":2}]}"#;
