@@ -11,9 +11,9 @@ use suite_records::Reader;
 use crate::pins::read_pins;
 use crate::select::named_entries;
 use crate::stand_in::StandIn;
-use crate::summary::{Reach, summary, write_records};
+use crate::summary::{Reach, summary};
 use crate::sweep::sweep;
-use crate::{Cost, Heuristic, Input, Plan, Reading};
+use crate::{Cost, Heuristic, Input, Plan, Reading, would_overwrite, write_records};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -145,6 +145,21 @@ impl Cli {
         Input::read(Reader::new(progress.wrap_read(bytes), &source), reading)
     }
 
+    fn check_files(&self) -> Result<()> {
+        let Some(uncovered) = &self.uncovered else {
+            return Ok(());
+        };
+        ensure!(
+            !would_overwrite(uncovered, self.file.as_deref()),
+            "--uncovered would overwrite the input"
+        );
+        ensure!(
+            !(self.pins.iter()).any(|pins| would_overwrite(uncovered, Some(pins))),
+            "--uncovered would overwrite the pins"
+        );
+        Ok(())
+    }
+
     fn plan(&self) -> Result<Plan> {
         let heuristic = self.heuristic();
         if self.budget.is_none() {
@@ -181,6 +196,7 @@ impl Cli {
 
 impl Tool for Cli {
     fn run(self, console: &mut Console) -> Result<Outcome> {
+        self.check_files()?;
         let plan = self.plan()?;
         let mut reading = plan.reading();
         reading.named.extend(self.explain.iter().cloned());
@@ -211,5 +227,23 @@ impl Tool for Cli {
         }
         console.summary(summary(&input, &plan, &selection, &reach))?;
         Ok(Outcome::Done)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn uncovered_may_name_no_file_that_is_read() {
+        let check = |uncovered| {
+            let flags = ["reduce", "rows", "--pins", "pins", "--uncovered", uncovered];
+            Cli::parse_from(flags)
+                .check_files()
+                .map_err(|error| error.to_string())
+        };
+        assert!(check("./rows").unwrap_err().ends_with("the input"));
+        assert!(check("pins").unwrap_err().ends_with("the pins"));
+        assert_eq!(check("gaps"), Ok(()));
     }
 }

@@ -31,7 +31,7 @@ pub fn read_pins(path: &Path) -> Result<Vec<String>> {
                     .id,
             );
         } else {
-            let pieces = line.split('\r').filter_map(|piece| piece.split('#').next());
+            let pieces = line.split('\r').map(without_comment);
             ids.extend(
                 pieces
                     .map(str::trim)
@@ -41,4 +41,23 @@ pub fn read_pins(path: &Path) -> Result<Vec<String>> {
         }
     }
     Ok(ids)
+}
+
+/// A `#` within a word, as in `C#`, belongs to the id.
+fn without_comment(line: &str) -> &str {
+    let starts_word = |&at: &usize| at == 0 || line[..at].ends_with(char::is_whitespace);
+    let mut signs = line.match_indices('#').map(|(at, _)| at);
+    &line[..signs.find(starts_word).unwrap_or(line.len())]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_comment_starts_only_where_a_word_could() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, "#all\nC# dev\r\nbug#7\t# why\n  # none\nus1 #x\n").unwrap();
+        assert_eq!(read_pins(file.path()).unwrap(), ["C# dev", "bug#7", "us1"]);
+    }
 }

@@ -1,13 +1,10 @@
 //! What a reduction says of itself.
 
 use std::cmp::Reverse;
-use std::fs::File;
-use std::path::Path;
 
-use anyhow::{Context, Result};
 use serde::Serialize;
 use suite_cli::{counted, grouped};
-use suite_records::{Writer, is_base_attribute};
+use suite_records::is_base_attribute;
 
 use crate::{Cost, Input, Plan, Selection, Suite};
 
@@ -122,16 +119,4 @@ pub fn first_few(mut items: impl ExactSizeIterator<Item = String>) -> String {
         0 => shown,
         more => format!("{shown} and {} more", grouped(more as u64)),
     }
-}
-
-/// Writes records to a file of their own.
-pub fn write_records(path: &Path, records: impl IntoIterator<Item: Serialize>) -> Result<()> {
-    let name = path.display().to_string();
-    let file = File::create(path).with_context(|| format!("cannot create {name}"))?;
-    let mut out = Writer::new(file, &name);
-    for record in records {
-        out.record(&record)?;
-    }
-    out.into_inner()?;
-    Ok(())
 }

@@ -3,8 +3,9 @@
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::{Parser, ValueEnum};
+use lattice_reduce::would_overwrite;
 use suite_cli::{Console, Outcome, Tool, counted};
 use suite_records::Reader;
 
@@ -60,8 +61,19 @@ enum Heuristic {
     OnePerNode,
 }
 
+impl Cli {
+    fn check_files(&self) -> Result<()> {
+        ensure!(
+            !(self.changes.iter()).any(|changes| would_overwrite(changes, self.file.as_deref())),
+            "--changes would overwrite the input"
+        );
+        Ok(())
+    }
+}
+
 impl Tool for Cli {
     fn run(self, console: &mut Console) -> Result<Outcome> {
+        self.check_files()?;
         let update = Update {
             store: self.store,
             depth: match self.heuristic {
@@ -90,5 +102,27 @@ impl Tool for Cli {
         }
         console.summary(report)?;
         Ok(Outcome::Done)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn changes_may_not_name_the_input() {
+        let check = |changes| {
+            let flags = [
+                "suite-update",
+                "rows",
+                "--store",
+                "db",
+                "--changes",
+                changes,
+            ];
+            Cli::parse_from(flags).check_files()
+        };
+        assert!(check("./rows").is_err());
+        assert!(check("changes").is_ok());
     }
 }

@@ -1,10 +1,10 @@
 //! One run: read the batch, change the store in one transaction, write the suite.
 
 use std::io::Write;
-use std::path::{self, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use lattice_reduce::{Input, Reading, write_records};
+use lattice_reduce::{Input, Reading, would_overwrite, write_records};
 use suite_records::Reader;
 
 use crate::batch::digest;
@@ -85,8 +85,7 @@ impl Update {
     }
 
     fn changes_name_the_store(&self) -> bool {
-        let resolve = |path: &PathBuf| path.canonicalize().or_else(|_| path::absolute(path)).ok();
-        (self.changes.iter()).any(|changes| resolve(changes) == resolve(&self.store))
+        (self.changes.iter()).any(|changes| would_overwrite(changes, Some(&self.store)))
     }
 
     fn stored_settings(&self) -> Result<Option<Settings>> {

@@ -2,8 +2,10 @@
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use concept_analysis::{Context, ContextBuilder, LevelRule, Sets, levels};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use suite_records::{Concept, Line};
+
+const AFTER_EDITING: &str = "after editing rows, run `lattice --full` again";
 
 #[derive(Default)]
 pub struct Concepts {
@@ -11,6 +13,8 @@ pub struct Concepts {
     numbers: HashMap<u64, u32>,
     intents: Sets,
     lines: Vec<u64>,
+    /// The concepts that sessions label.
+    labelled: Vec<u32>,
     lower_ids: Vec<u64>,
     lower_counts: Vec<usize>,
 }
@@ -35,6 +39,9 @@ impl Concepts {
                 concept.id
             )));
         }
+        if !concept.sessions.is_empty() {
+            self.labelled.push(number);
+        }
         self.lines.push(line.number);
         self.lower_counts.push(lower.len());
         self.lower_ids.extend(lower);
@@ -54,9 +61,25 @@ impl Concepts {
         })?;
         let by_intent: HashMap<&[u32], u32> = self.intents.iter().zip(levels).collect();
         let rows = context.rows().iter();
-        rows.map(|row| by_intent.get(row).copied())
+        let levels = rows
+            .map(|row| by_intent.get(row).copied())
             .collect::<Option<_>>()
-            .context("a row has no concept: after editing rows, run `lattice --full` again")
+            .with_context(|| format!("a row has no concept: {AFTER_EDITING}"))?;
+        self.check_labels(context)?;
+        Ok(levels)
+    }
+
+    /// The concept of a row that was taken out would still lift those above it out of the suite.
+    fn check_labels(&self, context: &Context) -> Result<()> {
+        let rows: HashSet<&[u32]> = context.rows().iter().collect();
+        for &concept in &self.labelled {
+            let line = self.lines[concept as usize];
+            ensure!(
+                rows.contains(&self.intents[concept]),
+                "line {line}: this concept's sessions have no row: {AFTER_EDITING}"
+            );
+        }
+        Ok(())
     }
 
     fn lower(&self) -> Result<Sets> {

@@ -5,7 +5,7 @@ mod concepts;
 mod pairing;
 mod parse;
 
-use anyhow::{Result, bail};
+use anyhow::{Error, Result, bail};
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -61,6 +61,7 @@ impl Input {
             traffic: Vec::new(),
             concepts: Concepts::default(),
             has_rows: false,
+            stray: None,
         };
         let parse = |block| Parsed::new(block, reading.seed);
         map_in_order(records, parse, |parsed| stream.take(parsed))?;
@@ -88,6 +89,8 @@ struct Stream<'a> {
     traffic: Vec<(u32, u64)>,
     concepts: Concepts,
     has_rows: bool,
+    /// What to say of the first record from the wrong tool, should the input have no rows.
+    stray: Option<Error>,
 }
 
 impl Stream<'_> {
@@ -139,6 +142,9 @@ impl Stream<'_> {
                 let attribute = self.collector.builder.declare(&attr);
                 self.traffic.push((attribute, sessions));
             }
+            _ if self.stray.is_none() => {
+                self.stray = stray_advice(&line.type_name()?).map(|advice| line.error(advice));
+            }
             _ => {}
         }
         Ok(())
@@ -146,6 +152,11 @@ impl Stream<'_> {
 
     fn finish(mut self) -> Result<Input> {
         let paired = self.pairing.finish(&mut self.collector, self.has_rows)?;
+        if let Some(error) = self.stray
+            && self.collector.builder.rows().is_empty()
+        {
+            return Err(error);
+        }
         Ok(Input {
             table: self.collector.finish(paired.bare),
             settings: self.frames.settings(),
@@ -154,6 +165,19 @@ impl Stream<'_> {
             concepts: self.concepts,
         })
     }
+}
+
+/// For output of our other tools, which must not pass for a day without traffic.
+fn stray_advice(type_name: &str) -> Option<&'static str> {
+    Some(match type_name {
+        "capture" => "a capture, and no rows: it goes through log2sess and ctx first",
+        "exchange" => "a replay, and no rows: pipe the sessions themselves through ctx",
+        "count" => "a count, and no rows: run lattice without --count",
+        "size" | "stand-in" | "uncovered" | "added" | "displaced" => {
+            "a report on a suite, and no rows: give the output of ctx or lattice"
+        }
+        _ => return None,
+    })
 }
 
 /// The `open` and `close` records of `ctx`.

@@ -125,6 +125,7 @@ fn streams_that_cannot_give_a_right_suite_are_refused() {
         )
     };
     let concept = |fields| format!(r#"{ROW}{}{{"type":"concept","id":0,{fields}}}"#, '\n');
+    let stale = r#"{"type":"concept","id":1,"intent":["x","y"],"lower":[],"sessions":["b"]}"#;
     let cases = [
         (session.to_owned(), "pipe it through ctx first"),
         (
@@ -153,6 +154,10 @@ fn streams_that_cannot_give_a_right_suite_are_refused() {
             concept(r#""intent":["y"],"lower":[]"#),
             "a row has no concept",
         ),
+        (
+            concept(r#""intent":["x"],"lower":[1]"#) + "\n" + stale,
+            "line 3: this concept's sessions have no row",
+        ),
     ];
     let plan = Plan::new(Heuristic::KLimited {
         k: 1,
@@ -162,4 +167,19 @@ fn streams_that_cannot_give_a_right_suite_are_refused() {
         let error = format!("{:#}", try_reduce(&stream, &plan).unwrap_err());
         assert!(error.contains(cause), "no `{cause}` in: {error}");
     }
+}
+
+#[test]
+fn the_output_of_the_wrong_tool_gives_no_empty_suite() {
+    let record = |name| format!("{{\"type\":\"{name}\"}}\n");
+    for name in ["capture", "exchange", "count", "size"] {
+        let stream = record("note") + &record(name);
+        let error = try_reduce(&stream, &up_to(1)).unwrap_err().to_string();
+        assert!(
+            error.contains("line 2") && error.contains("no rows"),
+            "{error}"
+        );
+        assert_eq!(reduce(&(stream + ROW), &up_to(1)), reduce(ROW, &up_to(1)));
+    }
+    assert_eq!(reduce(&record("note"), &up_to(1)), "");
 }
