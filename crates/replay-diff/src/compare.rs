@@ -94,7 +94,13 @@ pub fn compare(
         count.totals.exchanges > 0 || !settings.shared_sessions,
         "{expected_source} and {actual_source} share no session"
     );
-    Ok(count.into_report(repeated.is_some()))
+    let unanswered = count.unanswered;
+    let report = count.into_report(repeated.is_some());
+    ensure!(
+        unanswered < report.totals.exchanges || !report.findings.is_empty(),
+        "no request got a response in {expected_source} or {actual_source}, so nothing was compared"
+    );
+    Ok(report)
 }
 
 fn learn_habits(expected: Input, repeated: Input, settings: &Settings) -> Result<Habits> {

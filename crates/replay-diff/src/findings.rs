@@ -142,6 +142,7 @@ impl Spot {
         let outcome = &self.all.finding.actual.changed;
         let became_one = self.values.len() > 1
             && !outcome.is_empty()
+            && !self.all.finding.expected.changed.is_empty()
             && self
                 .values
                 .iter()

@@ -33,28 +33,30 @@ const TIME: &str =
 const ZONE: &str = r"(?<zone> ?(?:GMT|UTC)(?:[+-]\d\d:?\d\d)?|Z| ?[+-]\d\d:?\d\d)?";
 
 /// The first that fits decides. `{time}` is an optional time after the date.
-const FORMS: [&str; 9] = [
+const FORMS: [&str; 10] = [
     r"{weekday}(?<y>\d{4})(?<mark>[-/.年]) ?(?<m>\d\d?)[-/.月] ?(?<d>\d\d?)日?{time}",
     r"{weekday}(?<m>\d\d?)(?<mark>[-/.])(?<d>\d\d?)[-/.](?<y>\d{4}|\d\d)(?<either_order>){time}",
     r"(?:(?<lead>\d\d:\d\d), )?{weekday}(?<d>\d\d?)(?:st|nd|rd|th|er|\.)?(?: of | de |[ /-])(?<m>{month})\.?(?:,?(?: de |[ /-])(?<y>\d{4}))?{time}",
     r"{weekday}(?<m>{month}) +(?<d>\d\d?) (?<t>\d\d:\d\d:\d\d) (?:[a-z]{3,4} )?(?<y>\d{4})",
     r"{weekday}(?<m>{month})\.? +(?<d>\d\d?)(?:st|nd|rd|th)?(?:,? (?<y>\d{4}))?{time}",
+    // Only in a file's name: elsewhere, six digits after a date are a serial number.
+    r"(?<y>20\d\d)(?<m>[01]\d)(?<d>[0-3]\d)-(?<t>\d{6})(?<mark>\.[a-z]{2,4})\b",
     r"(?<y>20\d\d)(?<m>[01]\d)(?<d>[0-3]\d)(?:T?(?<t>\d{6})(?<zone>Z)?|\b)",
     r"(?<unix>[12]\d{9})(?:(?<mark>\d{9}|\d{6}|\d{3})|\.\d+)?",
     r"(?<t>{clock})",
     r"(?<w>{day_name})",
 ];
 
-static PARSERS: LazyLock<[Regex; 9]> =
+static PARSERS: LazyLock<[Regex; 10]> =
     LazyLock::new(|| FORMS.map(|form| crate::pattern(&format!("^(?i:{})$", spelled_out(form)))));
 
 static TIME_FIELDS: LazyLock<Regex> = LazyLock::new(|| {
-    crate::pattern(r"^(\d\d?)(?:[:.-]?(\d\d))?(?:[:.-]?(\d\d))?[^apAP]*([apAP])?")
+    crate::pattern(r"^(\d\d?)(?:[:.hH-]?(\d\d))?(?:[:.-]?(\d\d))?[^apAP]*([apAP])?")
 });
 
 fn spelled_out(form: &str) -> String {
     let time = format!(
-        r"(?:(?:T|,? (?:at |um |à |- )?|[+:-])(?<t>{TIME}|noon|midnight|\d\d[.-]\d\d[.-]\d\d){ZONE})?"
+        r"(?:(?:T|,? (?:at |um |à |- )?|[+:-])(?<t>{TIME}|noon|midnight|\d\d?h\d\d|\d\d[.-]\d\d[.-]\d\d){ZONE})?"
     );
     form.replace("{time}", &time)
         .replace("{clock}", TIME)
@@ -76,6 +78,15 @@ pub(super) fn any_pattern() -> String {
 
 /// Whether both are dates or times, written alike, that move with their replay's clock.
 pub(super) fn follow_the_clocks(expected: &str, actual: &str, clocks: &[Clock; 2]) -> bool {
+    // What stays the same in `20250310-000042.pdf` is a serial number, and no time.
+    if let (Some((old, serial)), Some((new, again))) =
+        (expected.split_once('-'), actual.split_once('-'))
+        && serial == again
+        && old.len() == "20250310".len()
+        && super::is_number(old)
+    {
+        return follow_the_clocks(old, new, clocks);
+    }
     let Some(parser) = PARSERS.iter().find(|parser| parser.is_match(expected)) else {
         return false;
     };

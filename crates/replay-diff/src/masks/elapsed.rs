@@ -42,6 +42,10 @@ const AMOUNT: &str = r"\d{1,4} ?|(?:a few|an?|one|eine[mr]|une?|una) ";
 
 static WHOLE_DURATION: LazyLock<Regex> =
     LazyLock::new(|| crate::pattern(&format!("^(?i:{DURATION})$")));
+/// What may follow one of [`DURATION_NAMES`], as in `elapsed_time_in_ms`.
+static NAME_ENDING: LazyLock<Regex> = LazyLock::new(|| {
+    crate::pattern("^(?:time)?(?:in)?(?:[mun]|milli|micro|nano)?(?:s|secs?|seconds)?$")
+});
 static WHOLE_AGE: LazyLock<Regex> =
     LazyLock::new(|| crate::pattern(&format!("^(?i:{})$", age_pattern())));
 /// The amount is group 1, and each unit has a group after it.
@@ -69,7 +73,10 @@ pub(super) fn are_durations(before: &str, expected: &str, actual: &str) -> bool 
 
 pub(super) fn names_a_duration(name: &str) -> bool {
     let joined = redaction::words(name).concat();
-    DURATION_NAMES.iter().any(|known| joined.starts_with(known))
+    let mut endings = DURATION_NAMES
+        .iter()
+        .filter_map(|known| joined.strip_prefix(known));
+    endings.any(|ending| NAME_ENDING.is_match(ending))
 }
 
 /// An age as it was written, in seconds.

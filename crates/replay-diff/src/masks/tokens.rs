@@ -25,18 +25,30 @@ const PER_RESPONSE_STEMS: [&str; 7] = [
 ];
 
 static WORD: LazyLock<Regex> = LazyLock::new(|| crate::pattern("[A-Z]?[a-z]{2,}"));
+static PLAIN_WORD: LazyLock<Regex> = LazyLock::new(|| crate::pattern("^[A-Z]?[a-z]+$"));
+static AMOUNT: LazyLock<Regex> =
+    LazyLock::new(|| crate::pattern("^[-+$]?[0-9][0-9.,]*[.,][0-9]{1,3}$"));
 
-/// Under a name such as `nonce`, a short value is enough. An empty one or a word is not.
+/// Under a name such as `nonce`, a short value is enough. An empty one, a word, an amount or a
+/// template that was not filled in is not.
 pub(super) fn are_named_tokens(name: &str, expected: &str, actual: &str) -> bool {
     let could_be_one = |value: &str| {
-        let is_a_word = value.bytes().all(|byte| byte.is_ascii_lowercase());
+        let is_a_word = PLAIN_WORD.is_match(value);
         let is_hex = value.bytes().all(|byte| byte.is_ascii_hexdigit());
         value.len() >= SHORTEST_NAMED
             && value.bytes().all(|byte| byte.is_ascii_graphic())
             && (!is_a_word || is_hex || value.len() >= SHORTEST)
+            && !AMOUNT.is_match(value)
+            && (!value.contains(['{', '[', '<']) || is_stand_in(value))
+    };
+    let is_constant = |value: &str| {
+        !value.contains(|c: char| c.is_ascii_lowercase() || c.is_ascii_digit())
+            && value.len() < SHORTEST
+            && is_made_of_words(&value.to_ascii_lowercase())
     };
     could_be_one(expected)
         && could_be_one(actual)
+        && !(is_constant(expected) && is_constant(actual))
         && expected.len().max(actual.len()) <= 2 * expected.len().min(actual.len())
         && differing_bytes(expected, actual) > SHORTEST_NAMED / 2
         && names_a_token(name)
@@ -53,15 +65,16 @@ fn names_a_token(name: &str) -> bool {
 
 /// A replay writes a placeholder for a token that it used, and the other replay may not have.
 pub(super) fn stands_for_token(expected: &str, actual: &str) -> bool {
-    let is_stand_in = |value: &str| {
-        Placeholder::find_all(value)
-            .next()
-            .is_some_and(|(span, placeholder)| {
-                span.len() == value.len() && matches!(placeholder.role, Role::Token | Role::Cookie)
-            })
-    };
     let fits = |value: &str| is_stand_in(value) || looks_like_token(value);
     (is_stand_in(expected) && fits(actual)) || (is_stand_in(actual) && fits(expected))
+}
+
+fn is_stand_in(value: &str) -> bool {
+    Placeholder::find_all(value)
+        .next()
+        .is_some_and(|(span, placeholder)| {
+            span.len() == value.len() && matches!(placeholder.role, Role::Token | Role::Cookie)
+        })
 }
 
 pub(super) fn are_random(expected: &str, actual: &str) -> bool {

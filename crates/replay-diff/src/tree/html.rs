@@ -1,7 +1,10 @@
 //! HTML as the document that a browser builds. Comments, runs of white space, quoting, entities
 //! and the order of attributes and classes do not count.
 
+use std::sync::LazyLock;
+
 use html5ever::tendril::TendrilSink;
+use regex::Regex;
 use scraper::{ElementRef, Html, HtmlTreeSink};
 
 use super::{MAX_DEPTH, Node, Role, shape_of, views};
@@ -10,6 +13,11 @@ use crate::settings::{Comparator, Settings};
 
 /// How many siblings on each side are checked for a twin that makes a step ambiguous.
 const NEIGHBOURS: usize = 8;
+
+/// Group 1 is a tag that a parser keeps only inside a table.
+static TABLE_TAG: LazyLock<Regex> = LazyLock::new(|| {
+    crate::pattern(r"(?i-u)<(?:html|table|(caption|col|colgroup|thead|tbody|tfoot|tr|td|th))[\s/>]")
+});
 
 /// `None` for a page that is nested too deeply.
 pub(crate) fn tree(text: &str, settings: &Settings) -> Option<Node> {
@@ -44,6 +52,9 @@ fn parse(mut text: &str) -> Option<Html> {
     let most_nodes = text.len() + 16;
     let sink = HtmlTreeSink::new(Html::new_document());
     let mut parser = html5ever::parse_document(sink, html5ever::ParseOpts::default());
+    if has_loose_table_parts(text) {
+        parser.process("<table>".into());
+    }
     while !text.is_empty() {
         let chunk;
         (chunk, text) = text.split_at(text.floor_char_boundary(CHUNK_BYTES));
@@ -55,6 +66,12 @@ fn parse(mut text: &str) -> Option<Html> {
         }
     }
     Some(parser.finish())
+}
+
+/// As a fragment has that a script puts into a table. As a document, it would lose those tags.
+fn has_loose_table_parts(text: &str) -> bool {
+    let first = TABLE_TAG.captures(text);
+    first.is_some_and(|tag| tag.get(1).is_some())
 }
 
 #[derive(Clone, Copy, Default)]

@@ -307,3 +307,21 @@ fn a_changed_price_is_found_in_any_jumble() {
         assert_eq!(found.findings, [], "{old} {noise}");
     }
 }
+
+#[test]
+fn a_fragment_keeps_its_rows_and_cells() {
+    for fragment in [
+        "<tr data-price=@><td>Emma</td></tr>",
+        "<!-- row --><TD colspan=@>Emma",
+        "<p>Saved</p><tbody id=books><tr data-price=@><td>Emma",
+        "<tr><td>Emma</td></tr><p data-total=@>Saved</p>",
+    ] {
+        let page = |number| fragment.replace('@', number);
+        assert_eq!(
+            html_changes(&page("5"), &page("6")),
+            ["5 → 6"],
+            "{fragment}"
+        );
+    }
+    assert_ne!(html_changes("<td>5</td><td>6</td>", "<td>56</td>"), NONE);
+}

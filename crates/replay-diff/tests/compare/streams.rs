@@ -144,3 +144,16 @@ fn a_replay_that_is_cut_or_empty_is_refused() {
     assert!(error_of(&cut, &whole).contains("the stream is cut"));
     assert!(error_of(&Run::new(), &whole).contains("holds no exchange"));
 }
+
+#[test]
+fn two_replays_without_any_response_do_not_pass() {
+    let run = Run::new().respond("s", "/", serde_json::Value::Null);
+    let outcome =
+        replay_diff::compare(run.input(), run.input(), None, &Settings::default(), |_| {});
+    assert!(
+        outcome
+            .unwrap_err()
+            .to_string()
+            .contains("nothing was compared")
+    );
+}

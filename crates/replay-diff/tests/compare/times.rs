@@ -3,7 +3,7 @@ use serde_json::json;
 
 use crate::run::{MINUTES_LATER, MONDAY, NONE, Run, TUESDAY, changes, html_changes, typed};
 
-const SPELLINGS: [&str; 27] = [
+const SPELLINGS: [&str; 30] = [
     "%Y-%m-%d",
     "%Y-%m-%dT%H:%M:%S%:z",
     "%Y-%m-%d %H:%M:%S.%6f",
@@ -25,6 +25,9 @@ const SPELLINGS: [&str; 27] = [
     "%Y年%-m月%-d日",
     "%Y%m%d%H%M%S",
     "export_%Y-%m-%d_%H-%M-%S.csv",
+    "export_%Y%m%d_%H%M%S.csv",
+    "invoice-%Y%m%d-000042.pdf",
+    "%d/%m/%Y à %Hh%M",
     "ORD-%Y%m%d-0042",
     "%H:%M",
     "%-I:%M:%S %p",
@@ -195,4 +198,17 @@ fn measured_durations_are_masked_and_counts_are_not() {
     );
     let search = |took, hits| Run::new().json(&format!(r#"{{"took":{took},"hits":{hits}}}"#));
     assert_eq!(changes(&search(3, 7), &search(12, 8)), ["7 → 8"]);
+}
+
+#[test]
+fn a_name_that_only_starts_like_a_duration_is_none() {
+    for (name, found) in [
+        ("elapsed_time_in_ms", 0),
+        ("tookMillis", 0),
+        ("uptime_price", 1),
+        ("tookan_fee", 1),
+    ] {
+        let run = |number| Run::new().json(&format!(r#"{{"{name}":{number}}}"#));
+        assert_eq!(changes(&run(10), &run(12)).len(), found, "{name}");
+    }
 }

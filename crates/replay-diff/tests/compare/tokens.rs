@@ -181,3 +181,34 @@ fn each_replays_own_address_is_masked() {
         NONE
     );
 }
+
+#[test]
+fn a_name_does_not_make_a_token_of_words_and_amounts() {
+    for (old, new) in [
+        ("<p>Session: 120.00", "<p>Session: 345.50"),
+        ("<p>Token: Expired", "<p>Token: Renewed"),
+        (
+            "<input name=captcha_error value=REQUIRED>",
+            "<input name=captcha_error value=INVALID>",
+        ),
+        (
+            "<input name=csrf value=4f1a09c2be>",
+            "<input name=csrf value=Undefined>",
+        ),
+        (
+            "<input name=csrf value=4f1a09c2be>",
+            "<input name=csrf value={{csrf_token}}>",
+        ),
+        (
+            "<input name=csrf value=4f1a09c2be>",
+            "<input name=csrf value=${token}>",
+        ),
+    ] {
+        assert_ne!(html_changes(old, new), NONE, "{old} {new}");
+    }
+    let field = |value| format!("<input name=csrf value={value}>");
+    assert_eq!(
+        html_changes(&field("k3j9x1qq"), &field("{{token:csrf}}")),
+        NONE
+    );
+}
