@@ -11,7 +11,12 @@ const KNOWN: [&str; 20] = [
     "operationName",
 ];
 
-const HEADERS: [&str; 2] = ["x-http-method-override", "soapaction"];
+const METHOD_HEADER: &str = "x-http-method-override";
+const SOAP_HEADER: &str = "soapaction";
+const OPERATION: &str = "operationName";
+
+/// For GraphQL's and SOAP's names, which only programs write.
+const MAX_NAME_BYTES: usize = 256;
 
 /// Stands for a value that is not a word, such as a scanner's payload.
 const ANY_VALUE: &str = "{value}";
@@ -23,10 +28,10 @@ pub(crate) fn is_known(name: &str) -> bool {
 /// Whether a value could be the name of an action.
 pub(crate) fn is_word(value: &str) -> bool {
     value.len() <= 64
-        && value.bytes().any(|byte| byte.is_ascii_alphabetic())
+        && value.chars().any(char::is_alphabetic)
         && value
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"_-.:/@".contains(&byte))
+            .chars()
+            .all(|character| character.is_alphanumeric() || "_-.:/@".contains(character))
 }
 
 /// Each choice as `name=value`, sorted. `also` names this path's own dispatch parameters.
@@ -42,10 +47,18 @@ pub(crate) fn choices(
             .find(|other| other.name == name)?
             .plain_value()
     };
+    // A name such as `GetV2ByIdQuery` looks like a token, so it is taken as it is.
+    let names_operation = |parameter: &Parameter| {
+        parameter.name == OPERATION
+            && parameter.value != "null"
+            && is_graphql_name(&parameter.value)
+    };
     let mut choices = Vec::new();
     for parameter in parameters {
         let name = &*parameter.name;
-        if dispatches(name) || name == "method" && value_of("jsonrpc").is_some() {
+        if names_operation(parameter) {
+            choices.push(format!("{OPERATION}={}", parameter.value));
+        } else if dispatches(name) || name == "method" && value_of("jsonrpc").is_some() {
             let value = parameter.plain_value().unwrap_or(ANY_VALUE);
             choices.extend((!value.is_empty()).then(|| choice(name, value)));
         } else if let Some((name, key)) =
@@ -53,24 +66,29 @@ pub(crate) fn choices(
         {
             // A button named `do[save]` has its label for a value.
             choices.extend(dispatches(name).then(|| choice(name, key)));
-        } else if name == "query"
-            && value_of("operationName").is_none_or(|named| !is_word(named) || named == "null")
-        {
+        } else if name == "query" && !parameters.iter().any(names_operation) {
             let operation = graphql_operation(&parameter.value);
-            choices.extend(operation.map(|operation| choice("operationName", operation)));
+            choices.extend(operation.map(|operation| format!("{OPERATION}={operation}")));
         }
     }
     choices.retain(|choice| choice != "operationName=null");
-    for name in HEADERS {
-        choices.extend(
-            request
-                .header(name)
-                .map(|value| choice(name, value.trim_matches('"'))),
-        );
-    }
+    let header = |name| {
+        let value = request.header(name)?.trim_matches('"');
+        (!value.is_empty()).then_some(value)
+    };
+    choices.extend(header(METHOD_HEADER).map(|method| choice(METHOD_HEADER, method)));
+    choices.extend(header(SOAP_HEADER).map(soap_choice));
     choices.sort_unstable();
     choices.dedup();
     choices
+}
+
+fn soap_choice(uri: &str) -> String {
+    let is_uri = uri.len() <= MAX_NAME_BYTES
+        && uri
+            .bytes()
+            .all(|byte| is_in_name(&byte) || b"-.:/#".contains(&byte));
+    format!("{SOAP_HEADER}={}", if is_uri { uri } else { ANY_VALUE })
 }
 
 fn choice(name: &str, value: &str) -> String {
@@ -87,19 +105,118 @@ fn choice(name: &str, value: &str) -> String {
 
 /// The name of a document's operation or, if it has none, of its first field.
 fn graphql_operation(document: &str) -> Option<&str> {
-    fn name_at(text: &str) -> Option<&str> {
-        let is_in_name = |character: char| character.is_ascii_alphanumeric() || character == '_';
-        text.trim_start()
-            .split(|character| !is_in_name(character))
-            .next()
-            .filter(|name| !name.is_empty())
+    let mut tokens = document
+        .lines()
+        .flat_map(|line| graphql_tokens(line.split('#').next().unwrap_or_default()));
+    let mut token = tokens.next()?;
+    while token == "fragment" {
+        tokens.find(|token| *token == "{")?;
+        let mut depth = 1;
+        while depth > 0 {
+            match tokens.next()? {
+                "{" => depth += 1,
+                "}" => depth -= 1,
+                _ => {}
+            }
+        }
+        token = tokens.next()?;
     }
-
-    let document = document.trim_start();
-    let (head, selection) = document.split_once('{')?;
-    let keyword = name_at(head);
-    if !matches!(keyword, Some("query" | "mutation" | "subscription")) && !head.is_empty() {
+    if matches!(token, "query" | "mutation" | "subscription") {
+        token = tokens.next()?;
+        if token != "{" {
+            tokens.find(|token| *token == "{")?;
+        }
+    } else if token != "{" {
         return None;
     }
-    name_at(&head[keyword.map_or(0, str::len)..]).or_else(|| name_at(selection))
+    let name = Some(token).filter(|token| is_graphql_name(token));
+    name.or_else(|| tokens.next().filter(|token| is_graphql_name(token)))
+}
+
+/// Names, and each other character by itself.
+fn graphql_tokens(mut line: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        line = line.trim_start();
+        let name = line.bytes().take_while(is_in_name).count();
+        let (token, rest) = line.split_at(name.max(line.chars().next()?.len_utf8()));
+        line = rest;
+        Some(token)
+    })
+}
+
+fn is_graphql_name(text: &str) -> bool {
+    text.len() <= MAX_NAME_BYTES
+        && text.starts_with(|first: char| !first.is_ascii_digit())
+        && text.as_bytes().iter().all(is_in_name)
+}
+
+fn is_in_name(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || *byte == b'_'
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::parameters::parameters;
+
+    fn chosen(target: &str, header: [&str; 2], body: Value) -> String {
+        let body = json!({"text": body.to_string()});
+        let text = json!({"method": "POST", "target": target, "headers": [header], "body": body});
+        let text = text.to_string();
+        let request: RequestView = serde_json::from_str(&text).unwrap();
+        choices(&request, &parameters(&request), &[]).join("&")
+    }
+
+    const JSON: [&str; 2] = ["content-type", "application/json"];
+
+    #[test]
+    fn an_operation_is_found_wherever_its_document_has_it() {
+        for (document, name) in [
+            ("# the {till}\nmutation Pay { pay }", Some("Pay")),
+            ("fragment F on U { a { b } } query Me { ...F }", Some("Me")),
+            ("query($id: ID) { book(id: $id) }", Some("book")),
+            ("{ # all\n books }", Some("books")),
+            ("query tuning", None),
+            ("{\"a\": 1}", None),
+        ] {
+            assert_eq!(graphql_operation(document), name, "{document}");
+        }
+    }
+
+    #[test]
+    fn an_operation_name_is_not_taken_for_a_token() {
+        let name = "GetUserV2ProfileByIdQuery";
+        let document = format!("query {name} {{ a }}");
+        for body in [
+            json!({"query": document}),
+            json!({"query": document, "operationName": null}),
+            json!({"query": document, "operationName": name}),
+            json!({"operationName": name}),
+        ] {
+            assert_eq!(chosen("/", JSON, body), format!("operationName={name}"));
+        }
+    }
+
+    #[test]
+    fn soap_actions_stay_apart() {
+        let long = "http://schemas.example.com/services/2020/orders/IOrderService/GetOrderDetails";
+        for action in ["urn:shop#GetPrice", long] {
+            let header = ["SOAPAction", &format!("\"{action}\"")];
+            assert_eq!(
+                chosen("/", header, json!({})),
+                format!("soapaction={action}")
+            );
+        }
+        assert_eq!(chosen("/", ["SOAPAction", "\"\""], json!({})), "");
+    }
+
+    #[test]
+    fn an_action_may_be_named_in_any_language() {
+        let action = |value: &str| chosen(&format!("/?action={value}"), JSON, json!({}));
+        assert_eq!(action("L%C3%B6schen"), "action=Löschen");
+        assert_eq!(action("%E5%88%A0%E9%99%A4"), "action=删除");
+        assert_eq!(action("%27or%271"), "action={value}");
+    }
 }

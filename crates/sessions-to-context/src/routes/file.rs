@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::{Pattern, Rule};
 
@@ -33,9 +33,9 @@ fn rule(words: &[&str]) -> Result<Rule> {
         ("route" | "asset" | "include" | "exclude", _) => {
             bail!("`{keyword}` takes one path; write a space in it as %20")
         }
-        ("dispatch", [name]) if !name.starts_with('/') => Rule::Dispatch((*name).to_owned(), None),
+        ("dispatch", [name]) if !name.starts_with('/') => Rule::Dispatch(parameter(name)?, None),
         ("dispatch", [name, path] | [path, name]) if path.starts_with('/') => {
-            Rule::Dispatch((*name).to_owned(), Some(pattern(path)?))
+            Rule::Dispatch(parameter(name)?, Some(pattern(path)?))
         }
         ("dispatch", _) => {
             bail!("`dispatch` takes a parameter's name, and a path if it holds only there")
@@ -45,6 +45,14 @@ fn rule(words: &[&str]) -> Result<Rule> {
             words[0]
         ),
     })
+}
+
+fn parameter(written: &str) -> Result<String> {
+    ensure!(
+        !written.contains(['=', ',', '?', '&']),
+        "`{written}` is not a parameter's name: `dispatch` takes one name, without a value"
+    );
+    Ok(written.trim_matches(['"', '\'']).to_owned())
 }
 
 impl fmt::Display for Pattern {
@@ -67,5 +75,20 @@ impl fmt::Display for Rule {
             Self::Include(path) => write!(f, "include {path}"),
             Self::Exclude(path) => write!(f, "exclude {path}"),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dispatch_line_that_could_never_match_is_refused() {
+        for line in ["dispatch page=cart", "dispatch a,b", "dispatch ?p /x"] {
+            let error = format!("{:#}", rules(line).unwrap_err());
+            assert!(error.contains("not a parameter's name"), "{error}");
+        }
+        let quoted = rules("dispatch \"page\"").unwrap();
+        assert_eq!(quoted, [Rule::Dispatch("page".into(), None)]);
     }
 }

@@ -2,16 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
+use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy};
 
 use super::{NUMBER, Pattern, Rule};
 
 #[derive(Deserialize)]
 struct Document {
     paths: BTreeMap<String, Option<PathItem>>,
-    #[serde(default)]
-    servers: Vec<Server>,
+    servers: Option<Vec<Server>>,
     #[serde(default, rename = "basePath")]
     base_path: String,
 }
@@ -33,6 +33,7 @@ struct Server {
 
 #[derive(Deserialize)]
 struct Variable {
+    #[serde(default)]
     default: serde_json::Value,
 }
 
@@ -52,7 +53,8 @@ pub(super) fn rules(text: &str) -> Result<Vec<Rule>> {
     let document: Document = if text.trim_start().starts_with('{') {
         serde_json::from_str(text).map_err(|error| anyhow!("{error}"))
     } else {
-        serde_saphyr::from_str(text).map_err(|error| anyhow!("{error}"))
+        serde_saphyr::from_str_with_options(text, yaml_options(text))
+            .map_err(|error| anyhow!("{error}"))
     }
     .context("not an OpenAPI document")?;
     let mut rules = Vec::new();
@@ -63,7 +65,7 @@ pub(super) fn rules(text: &str) -> Result<Vec<Rule>> {
     {
         let servers = match item {
             Some(PathItem::Served { servers }) => servers,
-            _ => &document.servers,
+            _ => document.servers.as_deref().unwrap_or_default(),
         };
         // A proxy may have cut the server's prefix before the request was logged.
         let mut prefixes = BTreeSet::from([String::new(), document.base_path.clone()]);
@@ -80,7 +82,29 @@ pub(super) fn rules(text: &str) -> Result<Vec<Rule>> {
             rules.push(Rule::Route(pattern));
         }
     }
+    ensure!(
+        !rules.is_empty(),
+        "its `paths` name no path: a document that keeps them in other files must be bundled first"
+    );
     Ok(rules)
+}
+
+/// The parser's defaults suit a small configuration. An API's description is larger, reuses one
+/// anchor in every operation, and has flaws in parts that are not read here.
+fn yaml_options(text: &str) -> serde_saphyr::Options {
+    let most_nodes = text.len().max(1_000_000);
+    serde_saphyr::options! {
+        budget: serde_saphyr::budget! {
+            max_events: most_nodes,
+            max_nodes: most_nodes,
+            max_aliases: most_nodes,
+            max_merge_keys: most_nodes,
+            enforce_alias_anchor_ratio: false,
+        },
+        duplicate_keys: DuplicateKeyPolicy::FirstWins,
+        non_finite_float_policy: NonFiniteFloatPolicy::PassThrough,
+        with_snippet: false,
+    }
 }
 
 impl Server {
@@ -100,5 +124,42 @@ impl Server {
         from_host
             .find('/')
             .map_or_else(String::new, |slash| from_host[slash..].to_owned())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn routes(yaml: &str) -> Result<Vec<String>> {
+        let rules = rules(&format!("openapi: 3.0.3\n{yaml}"))?;
+        Ok(rules.iter().map(Rule::to_string).collect())
+    }
+
+    #[test]
+    fn one_anchor_may_serve_every_operation() {
+        let paths: String = (0..300)
+            .map(|number| format!("  /r{number}:\n    get: *usual\n"))
+            .collect();
+        let yaml = format!("x-usual: &usual\n  summary: a\npaths:\n{paths}");
+        assert_eq!(routes(&yaml).unwrap().len(), 300);
+    }
+
+    #[test]
+    fn flaws_beside_the_paths_do_no_harm() {
+        for yaml in [
+            "paths:\n  /a/{b}:\n    summary: a\n    summary: b\n",
+            "paths:\n  /a/{b}:\n    x-maximum: .inf\n",
+            "servers:\npaths:\n  /a/{b}:\n",
+            "servers:\n- url: https://{host}\n  variables:\n    host: {}\npaths:\n  /a/{b}:\n",
+        ] {
+            assert_eq!(routes(yaml).unwrap(), ["route /a/{b}"], "{yaml}");
+        }
+    }
+
+    #[test]
+    fn a_document_without_paths_of_its_own_is_refused() {
+        let error = routes("paths:\n  $ref: paths.yaml\n").unwrap_err();
+        assert!(error.to_string().contains("bundled"), "{error}");
     }
 }

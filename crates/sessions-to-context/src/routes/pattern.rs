@@ -1,12 +1,25 @@
 //! Path templates such as `/product/{slug}` and `/files/**`.
 
+use std::sync::LazyLock;
+
 use anyhow::{Result, bail, ensure};
+use regex::Regex;
 
 /// The rest of a path: one segment or more.
 pub(crate) const REST: &str = "**";
 
 /// The one variable that does not match any text, but digits alone.
 pub(crate) const NUMBER: &str = "{number}";
+
+/// The rest of a path as Spring, Flask, FastAPI, Go, Next.js and Rails write it.
+static OTHERS_REST: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^(\{\*|<path:|\{\w+(:path|\.\.\.)\}$|\[+\.\.\.\w+\]+$|\*\w+$)")
+        .expect("the expression is valid")
+});
+
+/// A variable as `:name` or `[name]`.
+static OTHERS_VARIABLE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r":(\w+)|\[(\w+)\]").expect("the expression is valid"));
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Pattern {
@@ -107,15 +120,16 @@ fn encoded_or_not(text: &str) -> String {
 
 fn respell(segment: &str, is_last: bool) -> Result<String> {
     let takes_the_rest = segment == REST
-        || segment.starts_with("{*")
-        || segment.starts_with("<path:")
+        || segment.starts_with(['{', '<', '[', '*']) && OTHERS_REST.is_match(segment)
         || segment == "*" && is_last;
     if takes_the_rest {
         return Ok(REST.to_owned());
     }
-    if let Some(name) = segment.strip_prefix(':').filter(|name| !name.is_empty()) {
-        return respell(&format!("{{{name}}}"), is_last);
-    }
+    // Further on in a segment, as in `/wiki/Special:Search`, a colon is text.
+    let segment = match segment.starts_with([':', '[']) {
+        true => OTHERS_VARIABLE.replace_all(segment, "{${1}${2}}"),
+        false => segment.into(),
+    };
     let segment = segment
         .replace('<', "{")
         .replace('>', "}")
@@ -128,4 +142,29 @@ fn respell(segment: &str, is_last: bool) -> Result<String> {
         bail!("the braces in `{segment}` do not pair up");
     }
     Ok(segment)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_spellings_of_frameworks_keep_their_meaning() {
+        for (written, meant) in [
+            ("/a/:id", "/a/{id}"),
+            ("/a/:id.json", "/a/{id}.json"),
+            ("/a/:from-:to", "/a/{from}-{to}"),
+            ("/a/[slug]/b", "/a/{slug}/b"),
+            ("/a/[...slug]", "/a/**"),
+            ("/a/*rest", "/a/**"),
+            ("/a/{*rest}", "/a/**"),
+            ("/a/{rest...}", "/a/**"),
+            ("/a/{rest:path}", "/a/**"),
+            ("/a/<path:rest>", "/a/**"),
+            ("/a/*.php", "/a/{any}.php"),
+            ("/wiki/Special:Search", "/wiki/Special:Search"),
+        ] {
+            assert_eq!(Pattern::parse(written).unwrap().as_str(), meant);
+        }
+    }
 }
