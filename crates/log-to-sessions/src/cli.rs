@@ -168,6 +168,16 @@ impl Cli {
         written.push("/dev/stdout".into());
         let own_files: HashSet<FileId> = written.iter().filter_map(|path| id_of(path)).collect();
 
+        let rejected = self.rejected.as_deref().and_then(id_of);
+        let carried = self
+            .carry
+            .iter()
+            .flat_map(|path| [path.clone(), carry::key_path(path)]);
+        for path in carried {
+            let is_shared = rejected.is_some() && id_of(&path) == rejected;
+            ensure!(!is_shared, "--rejected would overwrite {}", path.display());
+        }
+
         let named = self
             .inputs
             .iter()
@@ -279,4 +289,20 @@ fn path_pattern(text: &str) -> Result<String> {
         "a pattern matches the path alone, without the query"
     );
     Ok(text.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+
+    #[test]
+    fn rejected_lines_never_replace_the_carry_file() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let path = file.path().to_str().unwrap();
+        let cli = Cli::parse_from(["log2sess", "--carry", path, "--rejected", path]);
+        let error = cli.inputs().err().unwrap();
+        assert!(error.to_string().contains("would overwrite"), "{error}");
+    }
 }

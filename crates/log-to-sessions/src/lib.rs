@@ -83,8 +83,14 @@ fn run_steps(
     let mut by_time = Sorter::new(settings.limits)?;
     let mut summary = Summary::default();
 
-    let key = carry.as_ref().map(Carry::key);
-    let mut intake = read::read_logs(logs, settings, key, &dictionary, &mut by_time, &mut summary)?;
+    let mut intake = read::read_logs(
+        logs,
+        settings,
+        carry.as_ref(),
+        &dictionary,
+        &mut by_time,
+        &mut summary,
+    )?;
 
     let mut night = None;
     if let Some(carry) = carry {
@@ -106,6 +112,10 @@ fn run_steps(
     };
     let by_session = tracker.group(by_time.finish()?)?;
     summary.by_cookie = intake.has_cookies;
+    if !settings.cookies.is_empty() && !intake.has_cookies && !settings.ignore_cookies {
+        let warning = "--cookie had no effect: no request has a cookie of that name";
+        summary.warnings.push(warning.to_owned());
+    }
 
     write::write_sessions(
         by_session,

@@ -8,7 +8,7 @@ use serde_json::Value;
 use suite_records::{Kind, Open, Reader};
 
 use super::night::LATEST_LINE;
-use crate::read::Intake;
+use crate::read::{Fingerprint, Intake};
 
 pub const TOOL: &str = "log-to-sessions";
 const VERSION: u32 = 1;
@@ -38,6 +38,9 @@ struct Seen {
     digest: String,
     /// The hash of the first request, if the logs were long enough for that to tell them from the next.
     start: Option<String>,
+    /// The time and the hash of the last request.
+    #[serde(default)]
+    end: Option<(i64, String)>,
 }
 
 pub enum Plan {
@@ -45,6 +48,8 @@ pub enum Plan {
     Nothing,
     /// Logs of a night that can no longer be repeated.
     Forgotten,
+    /// Logs that were fed before, among others. Requests that are held would come twice.
+    Overlap,
     /// An earlier night than the last. It gives its sessions again, and the file stays as it is.
     Repeat(u64),
     /// A new night, or the last one again.
@@ -128,21 +133,41 @@ impl Header {
                 return Plan::Repeat(night.number);
             }
             Some(_) => return Plan::Forgotten,
+            None if self.overlaps(intake) => return Plan::Overlap,
             None => last + 1,
         };
         let is_long = intake
             .span
-            .is_some_and(|span| span.last_time - span.first.0 > LATEST_LINE);
+            .is_some_and(|span| span.last.0 - span.first.0 > LATEST_LINE);
         self.nights.retain(|night| night.number < number);
         self.nights.push(Seen {
             number,
             flushed: flush,
             digest,
             start: first.filter(|_| is_long),
+            end: intake
+                .span
+                .map(|span| (span.last.0, format!("{:016x}", span.last.1))),
         });
         self.nights
             .drain(..self.nights.len().saturating_sub(REMEMBERED_NIGHTS));
         Plan::Run(number)
+    }
+
+    /// The last request of the last night, unless that night left nothing open.
+    pub fn last_end(&self) -> Option<Fingerprint> {
+        let night = self.nights.last().filter(|night| !night.flushed)?;
+        let (time, hash) = night.end.as_ref()?;
+        Some((*time, u64::from_str_radix(hash, 16).ok()?))
+    }
+
+    /// The same request twice in one second may lie on both sides of a rotation, so it takes older ones too.
+    fn overlaps(&self, intake: &Intake) -> bool {
+        let starts_earlier = intake
+            .span
+            .zip(self.last_end())
+            .is_some_and(|(span, end)| span.first.0 < end.0.saturating_sub(LATEST_LINE));
+        intake.has_last_end && starts_earlier
     }
 
     pub fn was_flushed(&self, number: u64) -> bool {

@@ -10,13 +10,13 @@ mod records;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use redaction::Key;
 use suite_records::{Kind, Line, Reader};
 
 use crate::dictionary::Dictionary;
 use crate::event::events;
-use crate::read::Intake;
+use crate::read::{Fingerprint, Intake};
 use crate::sort::{self, Sorter};
 use crate::{CarrySettings, Settings, Summary};
 use history::{Header, Plan};
@@ -77,6 +77,10 @@ impl<'a> Carry<'a> {
         &self.key
     }
 
+    pub fn last_end(&self) -> Option<Fingerprint> {
+        self.header.last_end()
+    }
+
     /// Adds the held requests to those just read. `None` if there is nothing to do.
     pub fn begin_night(
         mut self,
@@ -94,6 +98,11 @@ impl<'a> Carry<'a> {
                 ));
                 return Ok(None);
             }
+            Plan::Overlap => bail!(
+                "{} has seen a part of these logs before, and would count its requests twice: \
+                 give only the new logs, or those of the last night from their start",
+                self.path.display()
+            ),
             Plan::Repeat(night) => (night, false),
             Plan::Run(night) => (night, true),
         };

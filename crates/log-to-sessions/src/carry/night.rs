@@ -47,7 +47,7 @@ impl<'a> Night<'a> {
         let lookahead = if intake.has_cookies { gap } else { 0 };
         let span = intake.span.filter(|_| !carry.header.was_flushed(number));
         let settled_until = span.map_or(i64::MAX, |span| {
-            span.last_time - LATEST_LINE.min(gap) - lookahead
+            span.last.0 - LATEST_LINE.min(gap) - lookahead
         });
         let open_from = span.map_or(i64::MAX, |_| settled_until - gap);
         Self {

@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::agents::Agents;
 use super::recording::capture;
 use super::redact::{Detail, Redactor};
-use super::{Counts, Identifier, Intake, Sighting, read_line};
+use super::{Counts, Identifier, Sighting, read_line};
 use crate::Settings;
 use crate::dictionary::Dictionary;
 use crate::event::{Draft, Extra, mark};
@@ -24,7 +24,7 @@ pub struct Encoded {
     /// Only kept for `--rejected`.
     pub rejected_lines: Vec<u8>,
     pub counts: Counts,
-    pub intake: Intake,
+    pub has_cookies: bool,
 }
 
 /// Hands encoders from thread to thread, since each has learnt the log's agents, targets and cookie names.
@@ -166,11 +166,7 @@ impl Encoder<'_> {
             &mut draft,
         );
 
-        out.intake.has_cookies |= self.identifier.has_cookies();
-        if self.key.is_some() {
-            let hash = xxh3_64_with_seed(target.as_bytes(), draft.address ^ hit.time as u64);
-            out.intake.note(hit.time, hash);
-        }
+        out.has_cookies |= self.identifier.has_cookies();
         draft.append_to(&mut out.events);
         Ok(())
     }

@@ -19,6 +19,7 @@ use anyhow::{Context, Result};
 use log_formats::Chunk;
 use suite_records::{Writer, map_in_order};
 
+use crate::carry::Carry;
 use crate::dictionary::Dictionary;
 use crate::event::events;
 use crate::gate::Gate;
@@ -26,7 +27,7 @@ use crate::sort::{Key, Sorter};
 use crate::{Log, Settings, Summary};
 use encode::{Encoded, Encoders};
 pub use identity::{Identifier, bare_host};
-pub use intake::Intake;
+pub use intake::{Fingerprint, Intake};
 use recording::Recordings;
 pub use sighting::{Sighting, read_line};
 pub use tallies::{Counts, LogName, Tallies};
@@ -63,11 +64,11 @@ pub fn chunks_of(
     })
 }
 
-/// With a `key`, addresses and cookies are known by keyed hashes, which may be stored.
+/// With a `carry`, addresses and cookies are known by keyed hashes, which may be stored.
 pub fn read_logs(
     logs: impl Iterator<Item = Result<Log>> + Send,
     settings: &Settings,
-    key: Option<&redaction::Key>,
+    carry: Option<&Carry>,
     dictionary: &Dictionary,
     by_time: &mut Sorter,
     summary: &mut Summary,
@@ -77,6 +78,8 @@ pub fn read_logs(
         .as_deref()
         .map(create_private)
         .transpose()?;
+    let key = carry.map(Carry::key);
+    let last_end = carry.and_then(Carry::last_end);
     let encoders = Encoders::new(settings, key, dictionary);
     let mut recordings = Recordings::new(key, settings)?;
     let gate = Gate::default();
@@ -105,12 +108,15 @@ pub fn read_logs(
             events: bytes,
             rejected_lines,
             counts,
-            intake: part,
+            has_cookies,
         } = encoded;
         if tallies.add(log, counts)? {
             first_time = None;
         }
-        intake.add(&part);
+        intake.has_cookies |= has_cookies;
+        if key.is_some() {
+            intake.note(&bytes, last_end);
+        }
         if let Some(file) = &mut rejected {
             file.write_all(&rejected_lines)?;
             file.flush()?;

@@ -197,3 +197,17 @@ fn where_responses_show_their_cookies_every_user_of_a_crowd_is_found() {
         );
     }
 }
+
+#[test]
+fn a_named_cookie_that_no_request_has_is_pointed_out() {
+    let settings = Settings {
+        cookies: vec!["basket".into()],
+        ..Settings::default()
+    };
+    let warnings = |cookie| {
+        let log = json(&[visit(0, "/").with(cookie)]);
+        try_run(&[&log], &settings).unwrap().1.warnings
+    };
+    assert!(warnings("baskets=a1")[0].contains("--cookie had no effect"));
+    assert!(warnings("basket=a1").is_empty());
+}

@@ -147,6 +147,27 @@ fn a_failed_night_can_come_again_together_with_the_next() {
 }
 
 #[test]
+fn logs_that_overlap_the_last_night_are_refused() {
+    let nights = Nights::new(&Settings::default());
+    nights.feed(&day(0));
+    nights.feed(&(day(1) + &day(2)));
+    let file = fs::read(nights.path()).unwrap();
+    for days in [2..4, 0..4, 2..3] {
+        let log: String = days.map(day).collect();
+        let error = try_run(&[&log], &nights.settings(false)).unwrap_err();
+        assert!(error.to_string().contains("twice"), "{error}");
+    }
+    assert_eq!(fs::read(nights.path()).unwrap(), file);
+
+    // The last request once more, in the same second, is no overlap.
+    let again = combined(&[visit(3 * DAY - 60, "/late2")]);
+    assert_eq!(
+        outline(&nights.feed(&(again + &day(3)))),
+        ["/late2 /late2 /early3", "/noon3"]
+    );
+}
+
+#[test]
 fn the_file_is_private_and_knows_visitors_only_under_its_key() {
     let log = json(&[visit(0, "/in?password=hunter2").with("sid=crumb1234")]);
     let [one, other] = [(); 2].map(|()| {
