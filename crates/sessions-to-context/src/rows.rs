@@ -162,7 +162,7 @@ fn classify(line: Line) -> Result<Option<Part>> {
         Kind::Row => Some(Part::OldRow(line)),
         Kind::Concept => None,
         Kind::Open | Kind::Close if is_outdated(line.parse()?) => None,
-        Kind::Other if &*line.type_name()? == "labels" => None,
+        Kind::Other if matches!(&*line.type_name()?, "labels" | "traffic") => None,
         Kind::Other if &*line.type_name()? == "capture" => {
             return Err(line.error("a capture, not a session: it goes through log2sess first"));
         }

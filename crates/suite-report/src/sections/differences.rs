@@ -53,7 +53,7 @@ impl From<&Sighting> for ShownRequest {
     fn from(sighting: &Sighting) -> Self {
         Self {
             session: text::line(&sighting.session),
-            number: u64::from(sighting.index) + 1,
+            number: u64::from(sighting.index),
             request: text::line(&format!("{} {}", sighting.method, sighting.target)),
         }
     }
