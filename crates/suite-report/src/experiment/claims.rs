@@ -35,7 +35,7 @@ const CLAIMS: [Claim; 15] = [
     ("7.6.3", "Larger suites lose fewer faults", "1-per loses fewer than 1-lim, and no k more than the one before", |evidence| falls(evidence, |way| &way.faults_lost)),
     ("7.6.3", "The loss of faults levels off", "the upper half of the ks gains under a tenth of 1-lim's loss", |evidence| levels_off(evidence, |way| &way.faults_lost)),
     ("7.6.3", "The pick within a node matters little for faults", "seeds differ by 3 faults at most", picks_matter_little),
-    ("7.6.4", "Keeping only the 1-lim suite saves much space", "82% or more", |evidence| { let saved = space_saved(evidence.results); (saved >= 82.0, format!("{saved:.0}%")) }),
+    ("7.6.4", "Keeping only the 1-lim suite saves much space", "82% or more", |evidence| { let saved = space_saved(evidence.results); (saved >= 82.0, format!("{saved:.1}%")) }),
     ("7.6.4", "Incremental and batch analysis give one suite", "a store fed in 7 parts writes the same bytes", |evidence| (evidence.results.relation.store_equals_batch, String::new())),
     ("7.6.5", "1-per is as effective as the original suite", "it loses under 1% of statements and 5% of faults", one_per_node_is_enough),
     ("7.6.5", "2-lim is only slightly larger than 1-lim", "by 5% of the original suite at most", two_is_slightly_larger),
