@@ -60,6 +60,13 @@ impl Console {
         io::stdout().is_terminal()
     }
 
+    pub(crate) fn out_is_file(&self) -> bool {
+        let stdout = io::stdout().as_fd().try_clone_to_owned().map(File::from);
+        stdout
+            .and_then(|file| file.metadata())
+            .is_ok_and(|metadata| metadata.is_file())
+    }
+
     /// Says how the work went, unless `--quiet`. The output is flushed first, so that
     /// no summary reports data that could not be written.
     pub fn summary(&mut self, message: impl Display) -> Result<()> {

@@ -48,7 +48,7 @@ pub fn main<T: Tool>() -> ExitCode {
             if !usage.use_stderr() {
                 return ExitCode::SUCCESS;
             }
-            return fail(console, &anyhow!("its command line is wrong"));
+            return fail::<T>(console, &anyhow!("its command line is wrong"));
         }
     };
     let result = catch_unwind(AssertUnwindSafe(|| run::<T>(&matches, &mut console)))
@@ -59,7 +59,7 @@ pub fn main<T: Tool>() -> ExitCode {
         Err(_) if console.out.reader_left() => ExitCode::SUCCESS,
         Err(error) => {
             console.warn(format_args!("{error:#}"));
-            fail(console, &error)
+            fail::<T>(console, &error)
         }
     }
 }
@@ -80,8 +80,9 @@ fn run<T: Tool>(matches: &ArgMatches, console: &mut Console) -> Result<Outcome> 
 }
 
 /// Ends the output with an `error` record, so that no later stage takes it for whole.
-fn fail(mut console: Console, error: &Error) -> ExitCode {
-    if !console.out_is_terminal() {
+fn fail<T: Tool>(mut console: Console, error: &Error) -> ExitCode {
+    let spoils_a_file = T::APPENDS && console.out_is_file();
+    if !console.out_is_terminal() && !spoils_a_file {
         let failure = match error.downcast_ref::<UpstreamFailure>() {
             Some(upstream) => upstream.failure.clone(),
             None => Failure {

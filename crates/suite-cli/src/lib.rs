@@ -32,6 +32,9 @@ pub use wording::{counted, grouped, printable};
 
 /// A command line that can run. Common flags such as `--quiet` are added to it.
 pub trait Tool: clap::Parser {
+    /// Whether each run adds to the file of the runs before, which an `error` record would spoil.
+    const APPENDS: bool = false;
+
     fn run(self, console: &mut Console) -> anyhow::Result<Outcome>;
 }
 

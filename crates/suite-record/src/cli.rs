@@ -62,6 +62,8 @@ pub struct Cli {
 }
 
 impl Tool for Cli {
+    const APPENDS: bool = true;
+
     fn run(self, console: &mut Console) -> Result<Outcome> {
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
