@@ -16,7 +16,7 @@ impl Focus {
     /// The least that finds the values of a place.
     pub(crate) fn of_place(place: &str) -> Self {
         match place.split(':').next().unwrap_or_default() {
-            "target" | "location" | "header" | "cookie" => Self::Headers,
+            "target" | "location" | "fragment" | "header" | "cookie" => Self::Headers,
             "input" | "field" | "json" | "xml" | "body" => Self::Inputs,
             "meta" => Self::Tags,
             "link" if place.contains(">path:") => Self::Whole,

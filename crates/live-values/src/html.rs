@@ -150,7 +150,8 @@ impl Reader<'_> {
 
     fn any_attribute(&mut self, name: &str, raw: impl Fn() -> String, group: u32) {
         let is_url = ["href", "src", "action", "formaction"].contains(&name);
-        let is_data = name.starts_with("data-") || name.starts_with("hx-");
+        let is_token = name.contains("csrf") || name.ends_with("token");
+        let is_data = name.starts_with("data-") || name.starts_with("hx-") || is_token;
         if !is_url && !is_data && !name.starts_with("on") {
             return;
         }
@@ -247,7 +248,8 @@ impl Reader<'_> {
         } else if attribute(element, "http-equiv")
             .is_some_and(|name| name.eq_ignore_ascii_case("refresh"))
         {
-            self.page.add_refresh(&self.base, &content);
+            // A replay looks for a `location` in the headers alone.
+            self.page.add_refresh("link", &self.base, &content);
         }
     }
 

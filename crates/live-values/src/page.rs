@@ -70,7 +70,7 @@ pub fn is_scanned(content_type: Option<&str>) -> bool {
     let media = media_type(content_type.unwrap_or_default());
     let is_text = media.is_empty()
         || media.starts_with("text/")
-        || ["json", "xml", "javascript"]
+        || ["json", "xml", "javascript", "urlencoded"]
             .iter()
             .any(|end| media.ends_with(end));
     is_text && !["text/css", "text/event-stream", "image/svg+xml"].contains(&media.as_str())
@@ -131,9 +131,11 @@ impl Page {
             let name = name.to_ascii_lowercase();
             match name.as_str() {
                 "location" | "content-location" | "hx-redirect" | "hx-location" => {
-                    self.add_link("location", url, value, 0)
+                    self.add_link("location", url, value, 0);
+                    let (_, fragment) = value.split_once('#').unwrap_or_default();
+                    self.read_pairs("fragment", fragment.as_bytes());
                 }
-                "refresh" => self.add_refresh(url, value),
+                "refresh" => self.add_refresh("location", url, value),
                 "link" => value
                     .split(['<', '>'])
                     .skip(1)
@@ -150,6 +152,10 @@ impl Page {
     }
 
     fn read_body(&mut self, url: &Url, media: &str, body: &[u8]) {
+        // Some servers put this before JSON, so that no page can load it as a script.
+        let body = body
+            .strip_prefix(b")]}'")
+            .map_or(body, |rest| rest.strip_prefix(b",").unwrap_or(rest));
         let trimmed = body.trim_ascii();
         if media.ends_with("javascript") {
             script::read(self, url, &String::from_utf8_lossy(body));
@@ -158,6 +164,8 @@ impl Page {
                 == Some(Syntax::Json)
         {
             self.read_json(url, body);
+        } else if media.ends_with("urlencoded") {
+            self.read_pairs("body", trimmed);
         } else if !trimmed.contains(&b'<') {
             let word = String::from_utf8_lossy(trimmed);
             if word.len() <= 4096 && !word.contains([' ', '\n']) && may_vary(&word) {
@@ -170,6 +178,12 @@ impl Page {
         } else {
             html::read(self, url, body);
         }
+    }
+
+    fn read_pairs(&mut self, kind: &str, pairs: &[u8]) {
+        Syntax::Form.scan(pairs, |field| {
+            self.add_named(kind, field.name, field.value, 0)
+        });
     }
 
     fn read_json(&mut self, url: &Url, json: &[u8]) {
@@ -308,9 +322,9 @@ impl Page {
     }
 
     /// `5; url=/next`
-    pub(crate) fn add_refresh(&mut self, base: &Url, refresh: &str) {
+    pub(crate) fn add_refresh(&mut self, kind: &str, base: &Url, refresh: &str) {
         if let Some((_, link)) = refresh.split_once('=') {
-            self.add_link("location", base, link.trim_matches(['\'', '"']), 0);
+            self.add_link(kind, base, link.trim_matches(['\'', '"']), 0);
         }
     }
 }

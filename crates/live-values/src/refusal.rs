@@ -62,19 +62,22 @@ pub(crate) fn password_forms(request: &Request, page: &Page, body: &[u8]) -> Vec
 /// One that comes without an account is that of the account which logged in last.
 fn placeholders<'a>(uses: &'a [Vec<Use>]) -> Vec<Vec<(&'a Use, Placeholder)>> {
     let mut passwords: HashMap<&str, Placeholder> = HashMap::new();
-    let mut account = None;
+    let mut account: Option<String> = None;
     let mut of_field = |field: &'a Use| {
         let mut placeholder = Placeholder::whole(&field.value)
             .filter(|placeholder| placeholder.role != Role::Cookie)?;
         if is_password(field) {
-            placeholder.account = placeholder.account.or(account.clone());
+            let is_unknown = |own: &String| own.is_empty() && field.part != Part::Header;
+            if account.is_some() && placeholder.account.as_ref().is_none_or(is_unknown) {
+                placeholder.account.clone_from(&account);
+            }
             let first = passwords
                 .entry(&field.tag)
                 .or_insert_with(|| placeholder.clone());
             if first.name != placeholder.name {
                 placeholder = first.clone();
             }
-            account.clone_from(&placeholder.account);
+            account = placeholder.account.clone().filter(|own| !own.is_empty());
         }
         Some((field, placeholder))
     };

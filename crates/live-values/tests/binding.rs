@@ -14,6 +14,11 @@ fn response(text: &str) -> (u16, Headers, &[u8]) {
         .and_then(|(status, rest)| Some((status.parse().ok()?, rest)))
     {
         Some((302, location)) => (302, header("Location", location), b""),
+        Some((201, pairs)) if pairs.starts_with("access_token=") => (
+            201,
+            header("Content-Type", "application/x-www-form-urlencoded"),
+            pairs.as_bytes(),
+        ),
         Some((status, body)) => (status, Vec::new(), body.as_bytes()),
         None => (200, Vec::new(), text.as_bytes()),
     }
@@ -86,6 +91,11 @@ fn a_token_of_any_name_is_taken_from_wherever_it_came() {
         "<body data-state='{&quot;t&quot;:&quot;TOKEN&quot;}'>",
         r#"{"a":{"b":"TOKEN"}}"#,
         "302 /next;s=TOKEN",
+        "302 /next#access_token=TOKEN&state=1",
+        "<meta http-equiv=refresh content='0; url=/next?t=TOKEN'>",
+        "201 access_token=TOKEN&scope=all",
+        "<login-form csrf=TOKEN></login-form>",
+        ")]}',\n{\"a\":\"TOKEN\"}",
     ];
     for page in pages {
         let recorded = page.replace("TOKEN", "3f9a1c07be55");
@@ -96,6 +106,27 @@ fn a_token_of_any_name_is_taken_from_wherever_it_came() {
         ];
         assert_eq!(found(&steps, &[&live]), ["form:zz=77c0ffee1234"], "{page}");
     }
+}
+
+#[test]
+fn a_created_id_is_live_before_a_format() {
+    let steps = [
+        ("POST /issues.json a=b", r#"{"id":7}"#),
+        ("GET /issues/7.json", ""),
+    ];
+    assert_eq!(found(&steps, &[r#"{"id":8}"#]), ["path:2=8"]);
+}
+
+#[test]
+fn a_password_without_an_account_is_still_marked_as_one() {
+    let steps = [
+        (
+            "GET /",
+            "<form action=/in><input name=who><input type=password name=k></form>",
+        ),
+        ("POST /in who=&k=hunter2", "302 /home"),
+    ];
+    assert_eq!(bodies(&steps), ["who=&k={{secret:k:}}"]);
 }
 
 #[test]

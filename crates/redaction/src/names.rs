@@ -90,10 +90,16 @@ const HARMLESS_LAST_WORDS: [&str; 14] = [
     "url", "uri", "type", "length", "policy", "count", "enabled", "required", "strength", "param",
     "name", "expires", "expiry", "label",
 ];
-#[rustfmt::skip]
-const HARMLESS_FIRST_WORDS: [&str; 13] = [
-    "show", "remember", "has", "is", "use", "page", "next", "continuation", "idempotency", "cache",
-    "max", "public", "secretary",
+const SWITCH_FIRST_WORDS: [&str; 6] = ["show", "remember", "has", "is", "use", "max"];
+
+/// `page_token` and `cache_key` open nothing, but `page_access_token` and `cache_password` do.
+const OPEN_FIRST_WORDS: [&str; 6] = [
+    "page",
+    "next",
+    "continuation",
+    "idempotency",
+    "cache",
+    "public",
 ];
 
 /// Whole names, in lower case.
@@ -161,11 +167,12 @@ pub fn sensitivity(name: &str) -> Option<Sensitivity> {
     if HARMLESS_LAST_WORDS.contains(&last) {
         return None;
     }
-    let joined = words.concat();
+    let joined = words.concat().replace("secretary", "");
     let repeats = ["confirm", "confirmation", "again", "repeat", "code"].contains(&last);
     let before_last = words.iter().rev().nth(1).filter(|_| repeats);
+    let has_stem = |names: &Names| names.stems.iter().any(|stem| joined.contains(stem));
     let fits = |names: &&Names| {
-        names.stems.iter().any(|stem| joined.contains(stem))
+        has_stem(names)
             || names.last_words.contains(&last)
             || before_last.is_some_and(|word| names.last_words.contains(&word.as_str()))
     };
@@ -176,11 +183,20 @@ pub fn sensitivity(name: &str) -> Option<Sensitivity> {
     let found = NAMES
         .iter()
         .filter(|names| !is_handed_out(names))
-        .find(fits)?
-        .sensitivity;
+        .find(fits)?;
     // `user[password]` is a field of `user`, whatever that is called.
-    let qualifies = !name.contains(['[', '.']) && HARMLESS_FIRST_WORDS.contains(&first);
-    (!qualifies).then_some(found)
+    let starts_with = |words: &[&str]| !name.contains(['[', '.']) && words.contains(&first);
+    match found.sensitivity {
+        // `remember_token` logs a visitor in.
+        Sensitivity::Secret if starts_with(&SWITCH_FIRST_WORDS) => {
+            Some(Sensitivity::SecretIfRandom)
+        }
+        _ if starts_with(&SWITCH_FIRST_WORDS) => None,
+        Sensitivity::Password => Some(Sensitivity::Password),
+        Sensitivity::Secret | Sensitivity::Token if has_stem(found) => Some(found.sensitivity),
+        _ if starts_with(&OPEN_FIRST_WORDS) => None,
+        other => Some(other),
+    }
 }
 
 /// Whether a field of this name holds a password, a key or a token, whatever its value.

@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use request_fields::{Field, NewValue, Part, percent_decoded, rewrite_request, visit_request};
-use suite_records::Request;
+use request_fields::{
+    Field, NewValue, Part, Syntax, percent_decoded, rewrite_request, visit_request,
+};
+use suite_records::{Body, Request, header};
 
 use crate::headers::{basic_login, hide_cookies};
 use crate::names::account_rank;
@@ -25,6 +27,9 @@ const SHORTEST_EMBEDDED_SECRET: usize = 12;
 
 /// A request has few secrets. Past this many, the rest are hidden by name and shape alone.
 const MAX_REPEATED_SECRETS: usize = 64;
+
+/// A browser can set no other header on a WebSocket, so tokens travel in this one.
+const SUBPROTOCOLS: &str = "sec-websocket-protocol";
 
 /// What a recorder has learnt from earlier traffic. A log's reader has learnt nothing: `()`.
 pub trait Hints {
@@ -62,6 +67,7 @@ pub fn redact_target<'a>(target: &'a str, client: Option<&str>) -> Cow<'a, str> 
 /// Applies the privacy defaults to a request's target, headers and body.
 pub fn redact_request(request: &mut Request, client: Option<&str>, hints: &dyn Hints) {
     drop_client_headers(&mut request.headers);
+    omit_wide_text(request);
     let mut redactor = Redactor {
         client,
         hints,
@@ -92,9 +98,10 @@ struct Redactor<'a> {
 impl Redactor<'_> {
     /// Notes the likeliest account, and tells whether any value looks like a placeholder.
     fn find_account(&mut self, request: &Request) -> bool {
-        let (mut best, mut has_placeholder) = (0, false);
+        let (mut best, mut has_placeholder, mut has_p_field) = (0, false, false);
         visit_request(request, |_, field| {
             has_placeholder |= is_placeholder(field.value);
+            has_p_field |= field.key == "p";
             if matches!(field.part, Part::Path | Part::Header | Part::File)
                 || field.value.len() > 254
             {
@@ -109,6 +116,7 @@ impl Redactor<'_> {
                 (best, self.account) = (rank, Some(field.value.to_owned()));
             }
         });
+        self.has_u_field |= has_p_field && has_empty_u_field(request);
         has_placeholder
     }
 
@@ -185,9 +193,12 @@ impl Redactor<'_> {
             _ if field.is_unquoted() => Role::SecretNumber,
             _ => Role::Secret,
         };
+        // Where the name does not say that this is a password, an account does, even an empty one.
+        let is_unnamed = is_password && crate::sensitivity(field.key).is_none();
         let account = self
             .account
             .clone()
+            .or(is_unnamed.then(String::new))
             .filter(|_| sensitivity == Sensitivity::Password);
         Some(Placeholder {
             role,
@@ -199,6 +210,9 @@ impl Redactor<'_> {
     fn stand_in(&self, field: &Field) -> Option<NewValue> {
         if is_cookie_header(field) {
             return Some(hide_cookies(field.value).into());
+        }
+        if field.part == Part::Header && field.name.eq_ignore_ascii_case(SUBPROTOCOLS) {
+            return Some(self.hide_subprotocols(field.value).into());
         }
         let (scheme, value) = split_scheme(field.value);
         let repeated = self
@@ -219,6 +233,21 @@ impl Redactor<'_> {
             None if self.account.as_deref() == Some(field.value) => None,
             None => self.by_shape(field).map(NewValue::from),
         }
+    }
+
+    fn hide_subprotocols(&self, list: &str) -> String {
+        let hidden = list.split(',').map(|item| {
+            let protocol = item.trim();
+            let is_random = looks_like_token(protocol)
+                || crate::credentials_in(protocol.as_bytes()).next().is_some();
+            let known = self.hints.known_secret(protocol);
+            match known.or_else(|| is_random.then(|| Placeholder::new(Role::Secret, SUBPROTOCOLS)))
+            {
+                Some(placeholder) => item.replace(protocol, &placeholder.to_string()),
+                None => item.to_owned(),
+            }
+        });
+        hidden.collect::<Vec<_>>().join(",")
     }
 
     fn by_shape(&self, field: &Field) -> Option<String> {
@@ -268,6 +297,33 @@ impl Redactor<'_> {
             .into_iter()
             .fold(None, |changed, secret| replace(changed, text, secret))
     }
+}
+
+/// A body in UTF-16 cannot be searched for secrets, and so is not kept.
+fn omit_wide_text(request: &mut Request) {
+    let content_type = header(&request.headers, "content-type").unwrap_or_default();
+    if content_type.to_ascii_lowercase().contains("utf-16")
+        && let Some(Ok(Some(bytes))) = request.body.as_ref().map(Body::bytes)
+        && bytes.contains(&0)
+    {
+        request.body = Some(Body::Omitted {
+            bytes: bytes.len() as u64,
+            digest: None,
+        });
+    }
+}
+
+/// A visit passes over empty fields, such as the account of a login that was sent without one.
+fn has_empty_u_field(request: &Request) -> bool {
+    let mut found = false;
+    let mut note = |field: &Field| found |= field.key == "u" && field.value.is_empty();
+    Syntax::Target.scan(request.target.as_bytes(), &mut note);
+    if let Some(Ok(Some(body))) = request.body.as_ref().map(Body::bytes)
+        && let Some(syntax) = Syntax::of_body(header(&request.headers, "content-type"), &body)
+    {
+        syntax.scan(&body, &mut note);
+    }
+    found
 }
 
 fn is_cookie_header(field: &Field) -> bool {

@@ -29,6 +29,7 @@ fn ordinary_targets_stay() {
     for target in [
         "/",
         "/password/reset?show_password=1&page_token=abc",
+        "/?secretary=ann&nextPageToken=9f8e7d6c5b4a3f2e&max_tokens=100&remember_password=yes",
         "/?p=12&key=title&code=DE&sid=4",
         "/img/logo@2x.png?ver=4.9.8.1&_=1741600000000",
         "/a?r=0.4111111111111111&compass=n&author=ann",
@@ -47,6 +48,7 @@ fn secrets_in_targets_become_placeholders() {
             "/a;jsessionid={{token:jsessionid}}?_wpnonce={{token:_wpnonce}}",
         ),
         ("/?u=a%2Bb&p=x", "/?u=a%2Bb&p={{secret:p:a~2Bb}}"),
+        ("/?u=&p=x", "/?u=&p={{secret:p:}}"),
         ("/reset/9f8e7d6c5b4a3f2e", "/reset/{{secret:reset}}"),
         ("/pay?n=4111+1111+1111+1111", "/pay?n={{secret:n}}"),
         ("/pay/DE89370400440532013000", "/pay/{{secret:iban}}"),
@@ -77,6 +79,15 @@ fn no_body_keeps_its_secret() {
         "<login><Password>hunter2</Password></login>",
         "<user pwd='hunter2'>ann</user>",
         "user: ann\npassword: hunter2\n",
+        "u=&p=hunter2",
+        "cache_password=hunter2",
+        "page_access_token=hunter2",
+        "remember_token=9f8e7d6c5b4ahunter2",
+        "user=ann\r\npassword=my hunter2\r\n",
+        "user: ann\npassword: my hunter2\n",
+        r#"<a><param name="password">hunter2</param></a>"#,
+        r#"<a><add key="password" type="text" value="hunter2"/></a>"#,
+        "<member><name>password</name><value><string>hunter2</string></value></member>",
         "url=postgres://ann:hunter2@db/x",
         r#"{"hunter2@mail.test":1}"#,
         "write to hunter2@mail.test today",
@@ -84,6 +95,27 @@ fn no_body_keeps_its_secret() {
         let kept = format!("{:?}", redacted(&[], body));
         assert!(!kept.contains("hunter2"), "{kept}");
     }
+}
+
+#[test]
+fn a_token_among_subprotocols_is_hidden() {
+    let request = redacted(
+        &[(
+            "Sec-WebSocket-Protocol",
+            "graphql-transport-ws, 9f8e7d6c5b4a3f2e",
+        )],
+        "",
+    );
+    assert_eq!(
+        request.headers[0].1,
+        "graphql-transport-ws, {{secret:sec-websocket-protocol}}"
+    );
+}
+
+#[test]
+fn a_body_in_utf_16_is_not_kept() {
+    let request = redacted(&[("Content-Type", "text/xml; charset=UTF-16")], "<\0a\0>\0");
+    assert!(matches!(request.body, Some(Body::Omitted { bytes: 6, .. })));
 }
 
 #[test]

@@ -11,11 +11,20 @@ use crate::{Field, Part, json};
 
 const CDATA: &[u8] = b"<![CDATA[";
 
+/// Names that say nothing of their own, as in `<param name="password">` or XML-RPC's members.
+#[rustfmt::skip]
+const BORROWING_NAMES: [&str; 11] = [
+    "value", "string", "str", "param", "parameter", "property", "field", "entry", "item", "arg",
+    "setting",
+];
+
 /// It only finds the pairs. Taking them apart with groups would be ten times slower.
 static NAMED_VALUE: LazyLock<Regex> = LazyLock::new(|| {
     let alternatives = [
         r"<[\w.:-]+(?:\s[^<>]*)?>(?:<!\[CDATA\[[^\]]*\]\]|[^<\s][^<]*</)",
         r#"[\w.-]+["']?[ \t]*[:=][ \t]*(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"#,
+        // A password on a line of its own may have spaces in it.
+        r#"(?m)^[ \t]*[\w.-]*(?i:pass(?:word|wd|phrase)?|pwd|secret)(?:=|: | = )[^\s"'&;<>][^\r\n&;=<>]*\r?$"#,
         r#"[\w.-]+=[^\s&;,"'<>]+"#,
         r#"(?m)^[ \t]*[\w.-]+(?::| =)[ \t]+[^\s"']+\r?$"#,
     ];
@@ -23,7 +32,24 @@ static NAMED_VALUE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub(crate) fn scan(text: &[u8], visit: &mut dyn FnMut(&Field)) {
-    scan_within(text, 0..text.len(), visit);
+    let mut title: Option<String> = None;
+    scan_within(text, 0..text.len(), &mut |field| {
+        let is_among = |names: &[&str]| {
+            names
+                .iter()
+                .any(|name| name.eq_ignore_ascii_case(field.name))
+        };
+        match title.take_if(|_| is_among(&BORROWING_NAMES)) {
+            Some(key) => visit(&Field {
+                key: &key,
+                ..field.clone()
+            }),
+            None => visit(field),
+        }
+        if !is_among(&["type"]) {
+            title = is_among(&["name", "key"]).then(|| field.value.to_owned());
+        }
+    });
 }
 
 fn scan_within(text: &[u8], within: Range<usize>, visit: &mut dyn FnMut(&Field)) {

@@ -52,6 +52,7 @@ fn scan_path(url: &[u8], path: Range<usize>, visit: &mut dyn FnMut(&Field)) {
     for (index, segment) in pieces(url, path, b'/').enumerate() {
         let end = memchr(b';', &url[segment.clone()]).map_or(segment.end, |at| segment.start + at);
         if segment.start < end {
+            let end = segment.start + without_format(&url[segment.start..end]).len();
             let value = percent_decoded(&url[segment.start..end]);
             let name = position.format(index + first);
             visit(&Field {
@@ -70,6 +71,22 @@ fn scan_path(url: &[u8], path: Range<usize>, visit: &mut dyn FnMut(&Field)) {
             scan_pairs(url, end + 1..segment.end, b';', Part::PathParameter, visit);
         }
     }
+}
+
+/// `17` for `17.json`: an id is the same in whatever format it is asked for.
+fn without_format(segment: &[u8]) -> &[u8] {
+    let is_id = |stem: &&[u8]| {
+        stem.iter().any(u8::is_ascii_digit)
+            && stem
+                .iter()
+                .all(|byte| byte.is_ascii_hexdigit() || *byte == b'-')
+    };
+    let formats = [".json", ".xml", ".html", ".csv", ".pdf"];
+    formats
+        .iter()
+        .find_map(|format| segment.strip_suffix(format.as_bytes()))
+        .filter(is_id)
+        .unwrap_or(segment)
 }
 
 fn scan_pairs(

@@ -104,6 +104,7 @@ mod tests {
         let get = |text| secrets.get(&Placeholder::whole(text).unwrap());
         assert_eq!(get("{{secret:password:ann}}"), Some("a=b"));
         assert_eq!(get("{{secret:p:ann}}"), Some("a=b"));
+        assert_eq!(get("{{secret:p:}}"), Some("all"));
         assert_eq!(get("{{secret:password:bob}}"), Some("all"));
         assert_eq!(get("{{secret:x_api_key}}"), Some(" k "));
         assert_eq!(get("{{secret:new_password:ann}}"), None);

@@ -184,7 +184,7 @@ impl Check<'_> {
                     self.missing
                         .entry(placeholder.name)
                         .or_default()
-                        .extend(placeholder.account);
+                        .extend(placeholder.account.filter(|account| !account.is_empty()));
                 }
             }
         });
