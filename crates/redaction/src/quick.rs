@@ -70,7 +70,7 @@ fn is_named_segment(before: &[u8], segment: &[u8]) -> bool {
 }
 
 const IS_MARK: [bool; 256] = {
-    let marks = b"/?&=;#%{[:<\"'";
+    let marks = b"/?&=;#%({[:<\"'";
     let mut table = [false; 256];
     let mut index = 0;
     while index < marks.len() {

@@ -166,6 +166,9 @@ impl Redactor<'_> {
                 ..Placeholder::new(Role::Secret, "password")
             });
         }
+        if field.part == Part::Path && is_cookieless_session(value) {
+            return Some(Placeholder::new(Role::Token, "aspsessionid"));
+        }
         let is_page_number =
             field.part == Part::Query && value.len() < 4 && value.parse::<u16>().is_ok();
         let is_password = self.hints.is_password(field)
@@ -324,6 +327,14 @@ fn has_empty_u_field(request: &Request) -> bool {
         syntax.scan(&body, &mut note);
     }
     found
+}
+
+/// ASP.NET puts a session, a login or an anonymous id in a segment such as `(S(…)F(…))`.
+fn is_cookieless_session(segment: &str) -> bool {
+    matches!(
+        segment.as_bytes(),
+        [b'(', b'A'..=b'Z', b'(', .., b')', b')']
+    ) && ["S(", "F(", "A("].iter().any(|mark| segment.contains(mark))
 }
 
 fn is_cookie_header(field: &Field) -> bool {

@@ -48,6 +48,11 @@ fn secrets_in_targets_become_placeholders() {
             "/a;jsessionid={{token:jsessionid}}?_wpnonce={{token:_wpnonce}}",
         ),
         ("/?u=a%2Bb&p=x", "/?u=a%2Bb&p={{secret:p:a~2Bb}}"),
+        (
+            "/(S(lit3py55t21z5v55vlm25s55))/a.aspx",
+            "/{{token:aspsessionid}}/a.aspx",
+        ),
+        ("/app/(X(1)F(abc))/", "/app/{{token:aspsessionid}}/"),
         ("/?u=&p=x", "/?u=&p={{secret:p:}}"),
         ("/reset/9f8e7d6c5b4a3f2e", "/reset/{{secret:reset}}"),
         ("/pay?n=4111+1111+1111+1111", "/pay?n={{secret:n}}"),
@@ -79,6 +84,7 @@ fn no_body_keeps_its_secret() {
         "<login><Password>hunter2</Password></login>",
         "<user pwd='hunter2'>ann</user>",
         "user: ann\npassword: hunter2\n",
+        "password: $hunter2\n",
         "u=&p=hunter2",
         "cache_password=hunter2",
         "page_access_token=hunter2",
@@ -110,6 +116,13 @@ fn a_token_among_subprotocols_is_hidden() {
         request.headers[0].1,
         "graphql-transport-ws, {{secret:sec-websocket-protocol}}"
     );
+}
+
+#[test]
+fn a_graphql_variable_is_no_password() {
+    let query =
+        "mutation($pw: String!) {\n a(\n  password: $pw\n )\n b(\n  password: $pw) {\n id } }";
+    assert!(matches!(redacted(&[], query).body, Some(Body::Text(kept)) if kept == query));
 }
 
 #[test]

@@ -3,13 +3,16 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use memchr::{memchr, memchr2};
+use memchr::{memchr, memchr2, memmem};
 use regex::bytes::Regex;
 
 use crate::field::Quoting;
 use crate::{Field, Part, json};
 
 const CDATA: &[u8] = b"<![CDATA[";
+
+/// Variables are declared at the start of a query.
+const MAX_DECLARATION_BYTES: usize = 4096;
 
 /// Names that say nothing of their own, as in `<param name="password">` or XML-RPC's members.
 #[rustfmt::skip]
@@ -105,8 +108,22 @@ fn pair(text: &[u8], span: Range<usize>, visit: &mut dyn FnMut(&Field)) {
             Quoting::Backslashes,
             visit,
         ),
+        bare if is_declared_variable(text, bare) => {}
         bare => named(text, name, end - bare.len()..end, Quoting::Verbatim, visit),
     }
+}
+
+/// In GraphQL, `password: $password` holds no value. The query declares it as `$password:`.
+fn is_declared_variable(text: &[u8], value: &[u8]) -> bool {
+    let [b'$', rest @ ..] = value else {
+        return false;
+    };
+    let length = rest
+        .iter()
+        .take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        .count();
+    let start = &text[..text.len().min(MAX_DECLARATION_BYTES)];
+    memmem::find(start, &[&value[..=length], b":"].concat()).is_some()
 }
 
 fn named(
