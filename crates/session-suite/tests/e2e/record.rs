@@ -159,3 +159,19 @@ fn an_application_that_hangs_up_gives_502_and_is_counted() {
     assert_eq!(recorder.send("GET /", &[], "").target(), "502");
     assert!(recorder.stop("TERM").1.contains("1 got no response"));
 }
+
+#[test]
+fn a_failed_start_leaves_the_capture_as_it_was() {
+    let shell = Shell::new();
+    shell.write("capture", "earlier\n");
+    for (flags, cause) in [
+        (
+            "--listen nonsense --upstream http://127.0.0.1:1",
+            "cannot listen",
+        ),
+        ("--no-such-flag", "--no-such-flag"),
+    ] {
+        shell.fails(&format!("suite-record {flags} >> capture"), cause);
+        assert_eq!(fs::read(shell.path("capture")).unwrap(), b"earlier\n");
+    }
+}
