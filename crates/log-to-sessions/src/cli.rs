@@ -62,7 +62,7 @@ pub struct Cli {
     #[arg(long, value_name = "FILE")]
     rejected: Option<PathBuf>,
 
-    /// Write no sessions, but each line after its keys: ADDRESS <tab> COOKIE,... <tab> LINE
+    /// Write no sessions, but each line after its address key and cookie keys, separated by tabs
     #[arg(long, conflicts_with_all = ["carry", "rejected"])]
     partition_keys: bool,
 
