@@ -11,12 +11,15 @@ pub fn counted(number: u64, noun: &str) -> String {
     format!("{} {noun}{plural}", grouped(number))
 }
 
-/// Spells out control characters, so that text from a log cannot drive a terminal.
+/// Spells out control characters and those that turn the text around them, so that text from a
+/// log cannot drive a terminal or pass for other text.
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
         if character.is_control() && !matches!(character, '\n' | '\t') {
             shown.extend(character.escape_default());
+        } else if matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+            shown.extend(character.escape_unicode());
         } else {
             shown.push(character);
         }
@@ -37,5 +40,6 @@ mod tests {
     #[test]
     fn escape_sequences_are_spelled_out() {
         assert_eq!(printable("é\x1b[2J\r\n"), "é\\u{1b}[2J\\r\n");
+        assert_eq!(printable("a\0\u{202e}b"), "a\\u{0}\\u{202e}b");
     }
 }

@@ -6,7 +6,7 @@ use base64::engine::general_purpose::STANDARD;
 use sha2::{Digest, Sha256};
 
 use crate::Report;
-use crate::text::{self, Count};
+use crate::text::Count;
 
 const STYLE: &str = include_str!("../templates/page.css");
 const SCRIPT: &str = include_str!("../templates/page.js");
@@ -41,5 +41,5 @@ pub(crate) fn render(report: &Report) -> String {
         lattice: picture.map(|picture| picture.svg()),
         plot: report.plot(),
     };
-    text::visible(&page.to_string()) + "\n"
+    suite_cli::printable(&page.to_string()) + "\n"
 }

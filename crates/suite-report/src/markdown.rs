@@ -57,7 +57,7 @@ pub(crate) fn render(report: &Report) -> String {
         report.sessions.iter().flat_map(sessions).collect(),
     );
     blocks.retain(|block| !block.is_empty());
-    text::visible(&blocks.join("\n\n")) + "\n"
+    suite_cli::printable(&blocks.join("\n\n")) + "\n"
 }
 
 fn notices(report: &Report) -> String {

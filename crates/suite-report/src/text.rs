@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use suite_cli::{counted, grouped, printable};
+use suite_cli::{counted, grouped};
 
 /// The most characters of a target, a name or a message.
 const LINE_CHARACTERS: usize = 300;
@@ -91,21 +91,6 @@ pub(crate) fn line(text: &str) -> String {
     start(text, LINE_CHARACTERS).replace('\n', "\\n")
 }
 
-/// Spells out the characters that cannot be seen, or that would turn the text around them.
-pub(crate) fn visible(text: &str) -> String {
-    let turns =
-        |character: char| matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let mut shown = String::with_capacity(text.len());
-    for character in printable(text).chars() {
-        if turns(character) {
-            shown.extend(character.escape_unicode());
-        } else {
-            shown.push(character);
-        }
-    }
-    shown
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -124,10 +109,5 @@ mod tests {
     fn texts_are_cut_between_characters() {
         assert_eq!([start("éàü", 2), start("éàü", 3)], ["éà…", "éàü"]);
         assert_eq!([end("éàü", 2), end("éàü", 3)], ["…àü", "éàü"]);
-    }
-
-    #[test]
-    fn hidden_characters_are_spelled_out() {
-        assert_eq!(visible("a\0\u{202e}b\n"), "a\\u{0}\\u{202e}b\n");
     }
 }
