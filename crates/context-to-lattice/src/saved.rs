@@ -1,15 +1,15 @@
 //! A saved lattice: the file that holds it, and the concepts in that file.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{ErrorKind, Seek};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use concept_analysis::{Lattice, Names, Sets};
 use serde_json::Value;
+use suite_cli::Draft;
 use suite_records::{Close, Concept, Kind, Line};
-use tempfile::NamedTempFile;
 
 use crate::objects::Objects;
 
@@ -23,8 +23,7 @@ pub(crate) struct SavedFile {
 impl SavedFile {
     /// Waits until no other run has the file.
     pub(crate) fn lock(path: &Path) -> Result<Self> {
-        // A link stays a link, and its target is replaced.
-        let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let path = path.to_owned();
         loop {
             match fs::metadata(&path) {
                 Ok(found) => ensure!(found.is_file(), "it is not a plain file"),
@@ -52,34 +51,19 @@ impl SavedFile {
         }
     }
 
-    /// An empty file beside this one, which goes away unless it is committed.
-    pub(crate) fn draft(&self) -> Result<NamedTempFile> {
-        let permissions = match &self.present {
-            Some(file) => file.metadata()?.permissions(),
-            None => Permissions::from_mode(0o666),
-        };
-        let mut builder = tempfile::Builder::new();
-        builder.prefix(".lattice-").permissions(permissions);
-        Ok(builder.tempfile_in(self.folder())?)
-    }
-
     /// Puts the draft in the file's place, and gives it ready for reading.
-    pub(crate) fn commit(self, draft: NamedTempFile) -> Result<File> {
-        if let Some(present) = &self.present {
-            let permissions = present.metadata()?.permissions();
-            draft.as_file().set_permissions(permissions)?;
+    pub(crate) fn commit(self, draft: Draft) -> Result<File> {
+        // A file that is still to be made cannot be locked, so its folder is.
+        let folder = File::open(self.folder())?;
+        if self.present.is_none() {
+            folder.lock()?;
+            ensure!(
+                !self.path.try_exists()?,
+                "another run has started it meanwhile; run this one again"
+            );
         }
-        draft.as_file().sync_all()?;
-        let mut file = match self.present {
-            Some(_) => draft.persist(&self.path)?,
-            None => match draft.persist_noclobber(&self.path) {
-                Err(failure) if failure.error.kind() == ErrorKind::AlreadyExists => {
-                    bail!("another run has started it meanwhile; run this one again")
-                }
-                persisted => persisted?,
-            },
-        };
-        File::open(self.folder())?.sync_all()?;
+        let mut file = draft.as_file().try_clone()?;
+        draft.commit()?;
         file.rewind()?;
         Ok(file)
     }

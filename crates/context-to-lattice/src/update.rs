@@ -26,7 +26,7 @@ pub(crate) fn add_to(path: &Path, input: Input, limit: Limit, console: &mut Cons
     let saved = saved.map(|content| Input::records(Reader::new(content, &name)));
     let saved = saved.transpose().with_context(cannot_add)?;
 
-    let mut draft = Writer::new(file.draft().with_context(cannot_add)?, &name);
+    let mut draft = Writer::new(suite_cli::draft(path).with_context(cannot_add)?, &name);
     let origin = saved.as_ref().map(|saved| saved.origin.clone());
     let origin = origin.unwrap_or_default().followed_by(&input.origin);
     draft.record(&origin.open_record())?;

@@ -12,6 +12,9 @@ use crate::{Coverage, go, json, lcov, xml};
 /// A report is parsed from memory.
 const MAX_REPORT_BYTES: u64 = 2 << 30;
 
+/// The start that tells a report's format, so that a large file of another kind is not read.
+const HEAD_BYTES: u64 = 1 << 20;
+
 pub(crate) const FORMATS: &str =
     "LCOV, Cobertura, Clover, JaCoCo XML, coverage.py JSON, Istanbul JSON or a Go profile";
 
@@ -33,11 +36,16 @@ pub(crate) fn open(path: &Path) -> Result<File> {
 
 /// Gives `None` for what is no report at all, and an error for a broken one.
 pub(crate) fn read_if_report(input: impl Read, source: &str) -> Result<Option<Coverage>> {
-    let mut bytes = Vec::new();
-    decode_text(input)
-        .take(MAX_REPORT_BYTES + 1)
-        .read_to_end(&mut bytes)
-        .with_context(|| format!("cannot read {source}"))?;
+    let (mut input, mut bytes) = (decode_text(input), Vec::new());
+    let mut read = |most, bytes: &mut Vec<u8>| {
+        let read = input.by_ref().take(most).read_to_end(bytes);
+        read.with_context(|| format!("cannot read {source}"))
+    };
+    read(HEAD_BYTES, &mut bytes)?;
+    let Some(parse) = parser_for(&String::from_utf8_lossy(&bytes)) else {
+        return Ok(None);
+    };
+    read(MAX_REPORT_BYTES + 1 - HEAD_BYTES, &mut bytes)?;
     ensure!(
         bytes.len() as u64 <= MAX_REPORT_BYTES,
         "{source}: larger than the limit of {} GiB",
@@ -49,18 +57,20 @@ pub(crate) fn read_if_report(input: impl Read, source: &str) -> Result<Option<Co
     Ok(coverage.map(Coverage::settled))
 }
 
-fn parse(text: &str) -> Result<Option<Coverage>> {
-    let start = text.trim_start();
+type Parser = fn(&str) -> Result<Option<Coverage>>;
+
+fn parser_for(head: &str) -> Option<Parser> {
+    let start = head.trim_start();
     if start.starts_with('<') {
-        xml::parse(text)
+        Some(xml::parse)
     } else if start.starts_with('{') {
-        json::parse(text)
+        Some(json::parse)
     } else if start.starts_with("mode:") {
-        go::parse(text).map(Some)
+        Some(|text| go::parse(text).map(Some))
     } else if lcov::recognizes(start) {
-        lcov::parse(text).map(Some)
+        Some(|text| lcov::parse(text).map(Some))
     } else {
-        Ok(None)
+        None
     }
 }
 

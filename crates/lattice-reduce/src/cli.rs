@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use clap::{Parser, ValueEnum};
 use concept_analysis::LevelRule;
-use suite_cli::{Console, Outcome, Tool, counted};
+use suite_cli::{Console, Outcome, Tool, counted, would_overwrite, write_records};
 use suite_records::Reader;
 
 use crate::pins::read_pins;
@@ -13,15 +13,15 @@ use crate::select::named_entries;
 use crate::stand_in::StandIn;
 use crate::summary::{Reach, summary};
 use crate::sweep::sweep;
-use crate::{Cost, Heuristic, Input, Plan, Reading, would_overwrite, write_records};
+use crate::{Cost, Heuristic, Input, Plan, Reading};
 
 const EXAMPLES: &str = "\
 Examples:
   log2sess < access.log | ctx | lattice | reduce -k 3 > suite.ndjson
-  reduce --heuristic cover lattice.ndjson              the fewest sessions that reach everything
-  reduce --budget 2000 --cost requests lattice.ndjson  the best suite of 2,000 requests
-  reduce --sweep lattice.ndjson                        the size of the suite for each k
-  reduce -k 3 --explain ID lattice.ndjson              which kept session stands for this one";
+  reduce --heuristic cover lattice.ndjson              # the fewest sessions that reach everything
+  reduce --budget 2000 --cost requests lattice.ndjson  # the best suite of 2,000 requests
+  reduce --sweep lattice.ndjson                        # the size of the suite for each k
+  reduce -k 3 --explain ID lattice.ndjson              # which kept session stands for this one";
 
 /// Choose a small suite of sessions from a lattice.
 ///

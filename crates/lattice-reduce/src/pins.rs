@@ -1,12 +1,11 @@
 //! The file that `--pins` names.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
-use suite_records::decode_text;
+use suite_records::{LineChunks, MAX_RECORD_BYTES, decode_text};
 
 /// A session, or a record that names one.
 #[derive(Deserialize)]
@@ -19,28 +18,30 @@ struct Pin {
 pub fn read_pins(path: &Path) -> Result<Vec<String>> {
     let name = path.display();
     let file = File::open(path).with_context(|| format!("cannot open {name}"))?;
-    let mut ids = Vec::new();
-    for (number, line) in (1..).zip(BufReader::new(decode_text(file)).lines()) {
-        let place = || format!("{name}: line {number}");
-        let line = line.with_context(place)?;
-        if line.trim_start().starts_with('{') {
-            let pin: Option<Pin> = serde_json::from_str(&line).ok();
-            ids.push(
-                pin.context("not a whole session record")
-                    .with_context(place)?
-                    .id,
-            );
-        } else {
-            let pieces = line.split('\r').map(without_comment);
-            ids.extend(
-                pieces
-                    .map(str::trim)
-                    .filter(|id| !id.is_empty())
-                    .map(String::from),
-            );
+    let (mut ids, mut number) = (Vec::new(), 1);
+    for chunk in LineChunks::new(decode_text(file), MAX_RECORD_BYTES) {
+        let place = |number| format!("{name}: line {number}");
+        let chunk = chunk.with_context(|| place(number))?;
+        for line in chunk.split_inclusive(|&byte| byte == b'\n') {
+            read_line(line, &mut ids).with_context(|| place(number))?;
+            number += 1;
         }
     }
     Ok(ids)
+}
+
+fn read_line(line: &[u8], ids: &mut Vec<String>) -> Result<()> {
+    let line = str::from_utf8(line)
+        .ok()
+        .context("the bytes are not UTF-8 text")?;
+    if line.trim_start().starts_with('{') {
+        let pin: Option<Pin> = serde_json::from_str(line).ok();
+        ids.push(pin.context("not a whole session record")?.id);
+    } else {
+        let pieces = line.split('\r').map(|piece| without_comment(piece).trim());
+        ids.extend(pieces.filter(|id| !id.is_empty()).map(String::from));
+    }
+    Ok(())
 }
 
 /// A `#` within a word, as in `C#`, belongs to the id.

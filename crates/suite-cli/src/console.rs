@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use suite_records::{Reader, Writer};
 
-use crate::printable;
+use crate::wording::{bounded, printable};
 
 /// Standard output.
 pub type Output = Writer<File>;
@@ -79,8 +79,9 @@ impl Console {
 
     /// Says what the user must hear, even with `--quiet`.
     pub fn warn(&self, message: impl Display) {
+        let message = Vec::from_iter(message.to_string().split('\n').map(bounded)).join("\n");
         // One write, since the stages of a pipe share stderr.
-        let line = format!("{}: {}\n", self.name, printable(&message.to_string()));
+        let line = format!("{}: {}\n", self.name, printable(&message));
         let _ = io::stderr().write_all(line.as_bytes());
     }
 

@@ -10,6 +10,7 @@ use anyhow::{Error, Result, anyhow};
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 use suite_records::{Failure, UpstreamFailure};
 
+use crate::wording::bounded;
 use crate::{Console, Outcome, Tool};
 
 const FAILED: u8 = 2;
@@ -88,11 +89,7 @@ fn fail<T: Tool>(mut console: Console, error: &Error) -> ExitCode {
             None => Failure {
                 tool: console.name.clone(),
                 // Later lines may quote the input, which must not reach a suite's file.
-                message: format!("{error:#}")
-                    .lines()
-                    .next()
-                    .unwrap_or_default()
-                    .to_owned(),
+                message: bounded(format!("{error:#}").lines().next().unwrap_or_default()),
             },
         };
         let _ = console.out.record(&failure);

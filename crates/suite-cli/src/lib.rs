@@ -1,7 +1,7 @@
 //! What every tool shares: the common flags, the console and one exit path.
 //!
-//! ```no_run
-//! use suite_cli::{Console, Outcome, Tool};
+//! ```
+//! use suite_cli::{Console, Outcome, Tool, counted};
 //!
 //! /// Count records.
 //! #[derive(clap::Parser)]
@@ -12,23 +12,26 @@
 //!     fn run(self, console: &mut Console) -> anyhow::Result<Outcome> {
 //!         let mut records = 0;
 //!         console.records(None)?.for_each(|_| Ok(records += 1))?;
-//!         console.summary(suite_cli::counted(records, "record"))?;
+//!         console.summary(counted(records, "record"))?;
 //!         Ok(Outcome::Done)
 //!     }
 //! }
 //!
-//! fn main() -> std::process::ExitCode {
-//!     suite_cli::main::<Count>()
-//! }
+//! // A program's whole `main` is `suite_cli::main::<Count>()`. It has the common flags:
+//! let flags = suite_cli::command::<Count>().try_get_matches_from(["count", "--quiet"])?;
+//! assert!(flags.get_flag("quiet"));
+//! # anyhow::Ok(())
 //! ```
 
 mod console;
 mod exit;
+mod files;
 mod wording;
 
 pub use console::{Console, Output};
 pub use exit::{command, main};
-pub use wording::{counted, grouped, printable};
+pub use files::{Draft, draft, would_overwrite, write_file, write_records};
+pub use wording::{counted, end_of, grouped, printable, start_of};
 
 /// A command line that can run. Common flags such as `--quiet` are added to it.
 pub trait Tool: clap::Parser {

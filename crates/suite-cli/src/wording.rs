@@ -27,6 +27,31 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
+/// The start of a text, with an ellipsis if there was more.
+pub fn start_of(text: &str, characters: usize) -> String {
+    match text.char_indices().nth(characters) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// The end of a text, with an ellipsis if there was more.
+pub fn end_of(text: &str, characters: usize) -> String {
+    match text.char_indices().nth_back(characters) {
+        Some((at, last_dropped)) => format!("…{}", &text[at + last_dropped.len_utf8()..]),
+        None => text.to_owned(),
+    }
+}
+
+/// A line of a message may quote megabytes of input. Its place is at its start, and its cause often at its end.
+pub(crate) fn bounded(line: &str) -> String {
+    const KEPT_AT_EACH_END: usize = 500;
+    match line.chars().nth(2 * KEPT_AT_EACH_END) {
+        Some(_) => start_of(line, KEPT_AT_EACH_END) + " " + &end_of(line, KEPT_AT_EACH_END),
+        None => line.to_owned(),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -35,6 +60,12 @@ mod tests {
     fn counts_are_grouped_and_agree_with_their_noun() {
         assert_eq!(counted(1, "row"), "1 row");
         assert_eq!(counted(1_234_567, "row"), "1,234,567 rows");
+    }
+
+    #[test]
+    fn texts_are_cut_between_characters() {
+        assert_eq!([start_of("éàü", 2), start_of("éàü", 3)], ["éà…", "éàü"]);
+        assert_eq!([end_of("éàü", 2), end_of("éàü", 3)], ["…àü", "éàü"]);
     }
 
     #[test]

@@ -1,12 +1,10 @@
-use std::fs;
 use std::io::Write;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 use lattice_picture::MAX_CONCEPTS;
-use suite_cli::{Console, Outcome, Tool, counted};
+use suite_cli::{Console, Outcome, Tool, counted, would_overwrite, write_file};
 use suite_records::Reader;
 
 use crate::{Inputs, Report, Settings};
@@ -97,9 +95,7 @@ impl Tool for Cli {
         let report = Report::new(inputs, settings);
         let text = render(&report, format, self.figure)?;
         match &self.output {
-            Some(path) => {
-                fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))?
-            }
+            Some(path) => write_file(path, text)?,
             None => console.out.write_all(text.as_bytes())?,
         }
         let place = self
@@ -131,17 +127,15 @@ impl Cli {
     }
 
     fn refuse_overwriting_an_input(&self) -> Result<()> {
-        let identity =
-            |path: &PathBuf| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
-        let output = self.output.as_ref().and_then(identity);
-        match self
-            .inputs
-            .iter()
-            .find(|input| output.is_some() && identity(input) == output)
-        {
-            Some(input) => bail!("{} is both an input and the output", input.display()),
-            None => Ok(()),
-        }
+        let Some(output) = &self.output else {
+            return Ok(());
+        };
+        ensure!(
+            !(self.paths().into_iter()).any(|input| would_overwrite(output, input)),
+            "{} is both an input and the output",
+            output.display()
+        );
+        Ok(())
     }
 
     /// `None` is standard input.

@@ -95,7 +95,7 @@ fn finding(finding: &ShownFinding) -> [String; 4] {
                     changed,
                     after,
                 }: &Excerpt| {
-        let whole = text::start(&format!("{before}{changed}{after}"), BLOCK);
+        let whole = suite_cli::start_of(&format!("{before}{changed}{after}"), BLOCK);
         whole
             .lines()
             .map(|line| format!("{sign} {line}\n"))
@@ -117,7 +117,7 @@ fn finding(finding: &ShownFinding) -> [String; 4] {
             code(&first.session)
         ),
         fenced("diff", sides.trim_end()),
-        fenced("sh", &text::start(&finding.replay, BLOCK)),
+        fenced("sh", &suite_cli::start_of(&finding.replay, BLOCK)),
     ]
 }
 

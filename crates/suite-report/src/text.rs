@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use suite_cli::{counted, grouped};
+use suite_cli::{counted, grouped, start_of};
 
 /// The most characters of a target, a name or a message.
 const LINE_CHARACTERS: usize = 300;
@@ -70,25 +70,9 @@ impl fmt::Display for Share {
     }
 }
 
-/// The start of a text, with an ellipsis if there was more.
-pub(crate) fn start(text: &str, characters: usize) -> String {
-    match text.char_indices().nth(characters) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
-}
-
-/// The end of a text, with an ellipsis if there was more.
-pub(crate) fn end(text: &str, characters: usize) -> String {
-    match text.char_indices().nth_back(characters) {
-        Some((at, last_dropped)) => format!("…{}", &text[at + last_dropped.len_utf8()..]),
-        None => text.to_owned(),
-    }
-}
-
 /// One line of bounded length.
 pub(crate) fn line(text: &str) -> String {
-    start(text, LINE_CHARACTERS).replace('\n', "\\n")
+    start_of(text, LINE_CHARACTERS).replace('\n', "\\n")
 }
 
 #[cfg(test)]
@@ -103,11 +87,5 @@ mod tests {
             shown,
             ["0%", "<0.1%", "4.2%", "42%", "99.6%", "99.9%", "100%"]
         );
-    }
-
-    #[test]
-    fn texts_are_cut_between_characters() {
-        assert_eq!([start("éàü", 2), start("éàü", 3)], ["éà…", "éàü"]);
-        assert_eq!([end("éàü", 2), end("éàü", 3)], ["…àü", "éàü"]);
     }
 }

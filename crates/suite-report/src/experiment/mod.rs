@@ -40,7 +40,7 @@ pub(crate) fn write(
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
     for (name, text) in &files {
         let path = folder.join(name);
-        fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
+        suite_cli::write_file(&path, text)?;
     }
     Ok(files.len())
 }

@@ -162,9 +162,9 @@ impl Differences {
 
 fn clipped(excerpt: &Excerpt) -> Excerpt {
     Excerpt {
-        before: text::end(&excerpt.before, SURROUNDINGS),
-        changed: text::start(&excerpt.changed, CHANGE),
-        after: text::start(&excerpt.after, SURROUNDINGS),
+        before: suite_cli::end_of(&excerpt.before, SURROUNDINGS),
+        changed: suite_cli::start_of(&excerpt.changed, CHANGE),
+        after: suite_cli::start_of(&excerpt.after, SURROUNDINGS),
     }
 }
 
