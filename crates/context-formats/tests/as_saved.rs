@@ -91,6 +91,22 @@ fn a_table_without_names_keeps_its_first_column() {
 }
 
 #[test]
+fn names_that_may_be_marks_are_not_guessed_at() {
+    for file in ["a,b\n1,0\n0,1\n", "a,b\nX,\n,X\n", "a,b,c\n1,0,1\n"] {
+        refused(
+            Csv,
+            file,
+            "line 2: the first column may hold names or marks",
+        );
+    }
+    for file in ["s,1\nt,0\n", "s,1,0\nt,0,1\n", "s,X,\nt,,x\n"] {
+        refused(Csv, file, "line 1: the first row must name the attributes");
+    }
+    all_read_as(Csv, &["id,x,y\nt,1,0\nn,0,1\n"], "t: x, n: y [x+y]");
+    all_read_as(Csv, &["id,1,2\n1,1,0\n2,0,1\n"], "1: 1, 2: 2 [1+2]");
+}
+
+#[test]
 fn lindig_files() {
     let files = [
         "tea: hot R&D;\nwater: ;\n",

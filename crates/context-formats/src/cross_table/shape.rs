@@ -100,6 +100,25 @@ fn are_marks_not_names(cells: impl Iterator<Item = impl AsRef<str>>) -> bool {
     repeats && seen.iter().any(|cell| !cell.is_empty())
 }
 
+/// Whether cells could well be more of the table's marks: they spell yes and no as those do.
+fn are_spelled_like<'a>(
+    mut cells: impl Iterator<Item = &'a str>,
+    marks: impl Iterator<Item = &'a str>,
+) -> bool {
+    let mut spellings = [None; 2];
+    for mark in marks {
+        if let Some(meaning) = marks::meaning(mark) {
+            spellings[usize::from(meaning)].get_or_insert(mark);
+        }
+    }
+    cells.all(|cell| {
+        marks::meaning(cell).is_some_and(|meaning| {
+            let usual = spellings[usize::from(meaning)].get_or_insert(cell);
+            usual.eq_ignore_ascii_case(cell)
+        })
+    })
+}
+
 pub(super) struct Shape<'a> {
     text: &'a str,
     separator: u8,
@@ -139,10 +158,13 @@ impl<'a> Shape<'a> {
             margin
         };
         let has_corner = heading.cell(margin).is_empty();
-        if !has_corner && are_marks_not_names(heading.cells_from(margin + 1)) {
+        let marks = || body.iter().flat_map(|row| row.cells_from(margin + 1));
+        let headings = || heading.cells_from(margin + 1);
+        if !has_corner && (are_marks_not_names(headings()) || are_spelled_like(headings(), marks()))
+        {
             bail!(source.error(
                 heading.line,
-                "the first row must name the attributes, but holds marks"
+                "the first row must name the attributes, but holds marks; if they are names, empty the row's first cell"
             ));
         }
         self.heading_line = heading.line;
@@ -156,6 +178,15 @@ impl<'a> Shape<'a> {
         let lacks_names = !has_corner
             && !lacks_corner
             && are_marks_not_names(self.body().map(|row| row.cell(margin).to_owned()));
+        if let [first, ..] = body
+            && !(has_corner || lacks_corner || lacks_names || first.cell(margin).is_empty())
+            && are_spelled_like(body.iter().map(|row| row.cell(margin)), marks())
+        {
+            bail!(source.error(
+                first.line,
+                "the first column may hold names or marks; start each row with a name, under an empty heading"
+            ));
+        }
         self.has_names = !lacks_names;
         self.first_mark = margin + usize::from(self.has_names);
         let first_heading = self.first_mark - usize::from(lacks_corner);
