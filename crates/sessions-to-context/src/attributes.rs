@@ -7,15 +7,17 @@ use clap::ValueEnum;
 use suite_records::Line;
 
 use crate::dispatch;
+use crate::guessing::{follows_no_redirects, has_moved};
 use crate::parameters::{Parameter, parameters};
 use crate::path::{is_asset, path_of, push_folded, without_session_id};
 use crate::routes::Routes;
 use crate::shape;
 use crate::view::{RequestView, SessionView};
 
-/// Longer values, and longer lists of parameters, end in a digest.
+/// Longer values, lists of parameters and base requests end in a digest.
 const MAX_VALUE_BYTES: usize = 64;
 const MAX_LIST_BYTES: usize = 512;
+const MAX_BASE_BYTES: usize = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 pub(crate) enum Kind {
@@ -112,10 +114,17 @@ impl Rules {
         let host = session.host.as_deref().unwrap_or_default();
         let (mut step, mut last) = std::mem::take(&mut out.steps);
         last.base.clear();
+        let guesses = !self.literal && follows_no_redirects(session);
         for request in &session.requests {
+            if guesses && has_moved(request) {
+                continue;
+            }
             let Some(parameters) = self.write_base(request, host, &mut step.base) else {
                 continue;
             };
+            if step.base.len() > MAX_BASE_BYTES {
+                step.base = shortened(&step.base, MAX_BASE_BYTES).into_owned();
+            }
             if wants_names {
                 step.named.clone_from(&step.base);
                 step.named.push_str(&list(

@@ -1,5 +1,7 @@
 //! Parameters that choose the action, where one path serves many.
 
+use suite_records::Body;
+
 use crate::parameters::Parameter;
 use crate::path::push_folded;
 use crate::view::RequestView;
@@ -41,24 +43,21 @@ pub(crate) fn choices(
     also: &[&str],
 ) -> Vec<String> {
     let dispatches = |name: &str| is_known(name) || also.contains(&name);
-    let value_of = |name: &str| {
-        parameters
-            .iter()
-            .find(|other| other.name == name)?
-            .plain_value()
-    };
+    let is_rpc = |other: &Parameter| other.name == "jsonrpc" && other.plain_value().is_some();
+    let is_rpc = parameters.iter().any(is_rpc);
     // A name such as `GetV2ByIdQuery` looks like a token, so it is taken as it is.
     let names_operation = |parameter: &Parameter| {
         parameter.name == OPERATION
             && parameter.value != "null"
             && is_graphql_name(&parameter.value)
     };
+    let has_named_operation = parameters.iter().any(names_operation);
     let mut choices = Vec::new();
     for parameter in parameters {
         let name = &*parameter.name;
         if names_operation(parameter) {
             choices.push(format!("{OPERATION}={}", parameter.value));
-        } else if dispatches(name) || name == "method" && value_of("jsonrpc").is_some() {
+        } else if dispatches(name) || name == "method" && is_rpc {
             let value = parameter.plain_value().unwrap_or(ANY_VALUE);
             choices.extend((!value.is_empty()).then(|| choice(name, value)));
         } else if let Some((name, key)) =
@@ -66,12 +65,19 @@ pub(crate) fn choices(
         {
             // A button named `do[save]` has its label for a value.
             choices.extend(dispatches(name).then(|| choice(name, key)));
-        } else if name == "query" && !parameters.iter().any(names_operation) {
+        } else if name == "query" && !has_named_operation {
             let operation = graphql_operation(&parameter.value);
             choices.extend(operation.map(|operation| format!("{OPERATION}={operation}")));
         }
     }
     choices.retain(|choice| choice != "operationName=null");
+    if let Some(Body::Text(document)) = &request.body
+        && !has_named_operation
+        && request.header("content-type").is_some_and(is_graphql_type)
+    {
+        let operation = graphql_operation(document);
+        choices.extend(operation.map(|operation| format!("{OPERATION}={operation}")));
+    }
     let header = |name| {
         let value = request.header(name)?.trim_matches('"');
         (!value.is_empty()).then_some(value)
@@ -81,6 +87,11 @@ pub(crate) fn choices(
     choices.sort_unstable();
     choices.dedup();
     choices
+}
+
+fn is_graphql_type(content_type: &str) -> bool {
+    let media = content_type.split(';').next().unwrap_or_default();
+    media.trim().eq_ignore_ascii_case("application/graphql")
 }
 
 fn soap_choice(uri: &str) -> String {
@@ -162,7 +173,7 @@ mod tests {
     use crate::parameters::parameters;
 
     fn chosen(target: &str, header: [&str; 2], body: Value) -> String {
-        let body = json!({"text": body.to_string()});
+        let body = json!({"text": body.as_str().map_or(body.to_string(), str::to_owned)});
         let text = json!({"method": "POST", "target": target, "headers": [header], "body": body});
         let text = text.to_string();
         let request: RequestView = serde_json::from_str(&text).unwrap();
@@ -197,6 +208,13 @@ mod tests {
         ] {
             assert_eq!(chosen("/", JSON, body), format!("operationName={name}"));
         }
+    }
+
+    #[test]
+    fn a_body_may_be_a_bare_graphql_document() {
+        let header = ["content-type", "application/graphql; charset=utf-8"];
+        let document = json!("mutation Pay { pay }");
+        assert_eq!(chosen("/", header, document), "operationName=Pay");
     }
 
     #[test]

@@ -19,6 +19,7 @@ mod cli;
 mod coverage;
 mod crawlers;
 mod dispatch;
+mod guessing;
 mod learn;
 mod parameters;
 mod path;
