@@ -5,8 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::{Parser, ValueEnum};
-use lattice_reduce::would_overwrite;
-use suite_cli::{Console, Outcome, Tool, counted};
+use suite_cli::{Console, Outcome, Tool, counted, would_overwrite};
 use suite_records::Reader;
 
 use crate::{Depth, Update};

@@ -84,8 +84,5 @@ impl Report {
 
 /// Enough of an id to search for.
 fn short(id: &str) -> String {
-    match id.char_indices().nth(12) {
-        Some((end, _)) => format!("{}…", &id[..end]),
-        None => id.to_owned(),
-    }
+    suite_cli::start_of(id, 12)
 }

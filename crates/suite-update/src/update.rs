@@ -4,7 +4,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use lattice_reduce::{Input, Reading, would_overwrite, write_records};
+use lattice_reduce::{Input, Reading};
+use suite_cli::{would_overwrite, write_records};
 use suite_records::Reader;
 
 use crate::batch::digest;
@@ -67,6 +68,13 @@ impl Update {
         };
         let has_batch = input.table.totals.sessions > 0;
         if !has_batch {
+            // A quiet first night has ctx's frame. With not even that, the name is likely mistyped,
+            // and an empty suite would pass every replay.
+            ensure!(
+                before.is_some() || input.settings.is_some(),
+                "there is no store {}, and no input to start one from",
+                self.store.display()
+            );
             self.write_changes(&[])?;
             if before.is_none() {
                 return Ok(report);

@@ -125,7 +125,9 @@ fn what_does_not_fit_the_store_is_refused_with_the_reason() {
 #[test]
 fn reading_makes_no_store() {
     let shell = Shell::new();
-    let ran = shell.ok(&format!("{UPDATE} -q; [ ! -e suite.db ]"));
+    shell.fails(UPDATE, "there is no store suite.db, and no input");
+    // A first night may hold all its sessions back.
+    let ran = shell.ok(&format!("ctx -q | {UPDATE} -q; [ ! -e suite.db ]"));
     assert!(ran.stdout.is_empty() && ran.stderr.contains("there is no store suite.db yet"));
 }
 
@@ -228,7 +230,7 @@ fn after_each_of_200_kills_the_store_is_whole_and_the_night_can_be_run_again() {
         run.wait().unwrap();
         within_a_transaction += u32::from(shell.path("suite.db-journal").exists());
 
-        let found = context("");
+        let found = context("<(ctx -q)");
         assert!(found == before || found == *after, "kill {kill}");
         assert!(context(day) == *after, "kill {kill}");
     }
