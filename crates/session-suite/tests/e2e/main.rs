@@ -21,6 +21,8 @@ mod formats;
 mod lattice;
 #[cfg(feature = "default")]
 mod nightly;
+#[cfg(feature = "default")]
+mod nightly_makefile;
 #[cfg(feature = "suite-record")]
 mod record;
 #[cfg(feature = "default")]
@@ -39,3 +41,5 @@ mod saved_lattice;
 mod sessions;
 #[cfg(feature = "default")]
 mod shop;
+#[cfg(feature = "default")]
+mod stress;

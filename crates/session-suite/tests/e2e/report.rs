@@ -5,7 +5,7 @@ use crate::shell::Shell;
 /// The paper's example as `lattice.ndjson`, and its suite for k = 1 as `suite.ndjson`.
 fn bookstore() -> Shell {
     let shell = Shell::new();
-    shell.ok("lattice --from con < $TESTDATA/pictures/bookstore.con > lattice.ndjson");
+    shell.ok("lattice --from con < $TESTDATA/contexts/bookstore.con > lattice.ndjson");
     shell.ok("reduce -k 1 < lattice.ndjson > suite.ndjson");
     shell
 }

@@ -1,5 +1,6 @@
 //! The whole way on the bookstore: record, make sessions, reduce, and replay on another server.
 
+mod cookbook;
 mod flows;
 mod secrets;
 mod state;

@@ -1,0 +1,1 @@
+session_suite::program!(session_suite::Cli);
