@@ -70,7 +70,7 @@ fn offered_part<'a>(address: &str, value: &'a str) -> &'a str {
 }
 
 /// What a place calls its values: `csrf` for `input:csrf`, `id` for `json:/items/*/id`.
-pub(crate) fn name_of(place: &str) -> &str {
+pub fn name_of(place: &str) -> &str {
     let (kind, rest) = place.split_once(':').unwrap_or(("", place));
     match kind {
         "link" | "location" => rest

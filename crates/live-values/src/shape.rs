@@ -8,7 +8,7 @@ use url::Url;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// Whether a value could be another in the next run. Plain words could not.
-pub(crate) fn may_vary(value: &str) -> bool {
+pub fn may_vary(value: &str) -> bool {
     if value.len() < 20
         && value.bytes().all(|byte| byte.is_ascii_lowercase())
         && value.bytes().any(|byte| byte > b'f')
@@ -148,7 +148,7 @@ fn steady<'a>(field: &Field<'a>) -> &'a str {
 }
 
 /// `/orders/*/edit` for `/orders/17/edit?step=pay`.
-pub(crate) fn path_shape(target: &str) -> String {
+pub fn path_shape(target: &str) -> String {
     let mut shape = String::new();
     Syntax::Target.scan(target.as_bytes(), |field| {
         if field.part == Part::Path {

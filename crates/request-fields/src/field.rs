@@ -80,6 +80,15 @@ impl<'a> Field<'a> {
         }
     }
 
+    /// Where the value stands in the content that was scanned.
+    pub fn span(&self) -> Range<usize> {
+        self.span.clone()
+    }
+
+    pub fn quoting(&self) -> Quoting {
+        self.quoting
+    }
+
     /// Whether this is a JSON number or boolean.
     pub fn is_unquoted(&self) -> bool {
         self.quoting == Quoting::JsonBare
@@ -105,7 +114,7 @@ impl<T: Into<String>> From<T> for NewValue {
 
 /// How a value is written in its place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Quoting {
+pub enum Quoting {
     Verbatim,
     Percent,
     /// A JSON string. The span holds its quotes.

@@ -23,7 +23,7 @@ mod text;
 mod urlencoded;
 mod walk;
 
-pub use field::{Field, NewValue, Part, percent_decoded, percent_encoded};
+pub use field::{Field, NewValue, Part, Quoting, percent_decoded, percent_encoded};
 pub use syntax::{Syntax, media_type};
 pub use urlencoded::split_origin;
 pub use walk::{rewrite_request, rewrite_target, visit_request};

@@ -142,7 +142,8 @@ impl Tool for Cli {
     }
 }
 
-fn parse_target(text: &str) -> Result<Url> {
+/// The value of `--target`: a scheme, a host and a port, and nothing more.
+pub fn parse_target(text: &str) -> Result<Url> {
     ensure!(
         text.starts_with("http://") || text.starts_with("https://"),
         "it must start with http:// or https://"

@@ -58,7 +58,17 @@ impl Recording {
         }
     }
 
-    /// A quick test of whether [`Self::compare`] could learn anything from a page of this body.
+    /// The status that a replay should meet, if any.
+    pub fn status(&self) -> Option<u16> {
+        self.status
+    }
+
+    /// A replay has no cache, so it gets the whole where the visitor was told to use theirs.
+    pub fn is_met_by_200(&self) -> bool {
+        self.status == Some(304) || (self.status == Some(206) && !self.asks_for_range)
+    }
+
+    /// A quick test of whether `compare` could learn anything from a page of this body.
     pub fn needs_page(&self, body: &[u8], is_json: bool) -> bool {
         self.expected
             .as_ref()
@@ -72,11 +82,14 @@ impl Recording {
     }
 
     /// The plainest sign that the live response is not the recorded one.
-    pub fn compare(&self, target: &str, reply: &Reply, page: Option<&Page>) -> Option<Departure> {
+    pub(crate) fn compare(
+        &self,
+        target: &str,
+        reply: &Reply,
+        page: Option<&Page>,
+    ) -> Option<Departure> {
         match self.status {
-            // A replay has no cache, so it gets the whole where the visitor was told to use theirs.
-            Some(304) if reply.status == 200 => return None,
-            Some(206) if reply.status == 200 && !self.asks_for_range => return None,
+            Some(_) if reply.status == 200 && self.is_met_by_200() => return None,
             Some(status) if status != reply.status => {
                 return Some(departure(
                     "status",

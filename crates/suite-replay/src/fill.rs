@@ -14,7 +14,7 @@ use crate::run::Replay;
 use crate::scrub::Scrubber;
 
 /// Sent where a token was not found, so that the application can refuse it.
-const NOT_FOUND: &str = "not-found";
+pub const NOT_FOUND: &str = "not-found";
 
 /// Drops the recorded headers that are never sent, or that `--header` replaces.
 pub fn drop_replaced_headers(request: &mut Request, replay: &Replay) {
@@ -65,6 +65,25 @@ pub fn is_in_referer(address: &str) -> bool {
     address.starts_with(REFERER)
 }
 
+/// The application's own origin in the recording, as `Origin` or `Referer` shows it.
+/// `own_host` is the session's.
+pub fn recorded_origin(request: &Request, own_host: Option<&str>) -> Option<String> {
+    let is_own = |origin: &&str| {
+        let host = url::Url::parse(origin)
+            .ok()
+            .and_then(|url| url.host_str().map(str::to_owned));
+        host.is_some_and(|host| {
+            own_host.is_none_or(|own| own.trim_matches(['[', ']']) == host.trim_matches(['[', ']']))
+        })
+    };
+    let urls = ["origin", "referer"]
+        .into_iter()
+        .filter_map(|name| header(&request.headers, name));
+    urls.map(|url| split_origin(url).0)
+        .find(is_own)
+        .map(str::to_owned)
+}
+
 pub struct Filler<'a> {
     pub replay: &'a Replay,
     pub origin: &'a str,
@@ -85,7 +104,7 @@ impl Filler<'_> {
         drop_replaced_headers(request, self.replay);
         let brought = self.take_cookies(request);
         let (recorded, target) = (Recorded::of(request), request.target.clone());
-        let recorded_origin = self.recorded_origin(request);
+        let recorded_origin = recorded_origin(request, self.host);
         let mut addresses = Addresses::default();
         rewrite_request(request, |address, field| {
             let own = addresses.next(address, field);
@@ -101,25 +120,6 @@ impl Filler<'_> {
             }
         });
         brought
-    }
-
-    /// The application's own origin in the recording, as `Origin` or `Referer` shows it.
-    fn recorded_origin(&self, request: &Request) -> Option<String> {
-        let is_own = |origin: &&str| {
-            let host = url::Url::parse(origin)
-                .ok()
-                .and_then(|url| url.host_str().map(str::to_owned));
-            host.is_some_and(|host| {
-                self.host
-                    .is_none_or(|own| own.trim_matches(['[', ']']) == host.trim_matches(['[', ']']))
-            })
-        };
-        let urls = ["origin", "referer"]
-            .into_iter()
-            .filter_map(|name| header(&request.headers, name));
-        urls.map(|url| split_origin(url).0)
-            .find(is_own)
-            .map(str::to_owned)
     }
 
     fn take_cookies(&mut self, request: &mut Request) -> Vec<(String, String)> {
@@ -244,7 +244,7 @@ impl Filler<'_> {
 
 /// Fields that differed in the recording have different names, and so differ again.
 /// What was refused as invalid, and not as unknown, gets a value too short to be valid.
-fn wrong_value(placeholder: &Placeholder, recorded: Recorded) -> String {
+pub fn wrong_value(placeholder: &Placeholder, recorded: Recorded) -> String {
     let mark = blake3::hash(placeholder.name.as_bytes()).to_hex();
     if recorded.sets_a_password || matches!(recorded.status, Some(400 | 422)) {
         mark[..3].to_owned()

@@ -22,3 +22,13 @@ mod tally;
 mod transcript;
 
 pub use cli::Cli;
+
+/// How a recorded request is to be sent and judged, for tools that hand a suite to other programs.
+pub mod conduct {
+    pub use crate::cli::parse_target;
+    pub use crate::departures::{Recording, missing_body};
+    pub use crate::fill::{NOT_FOUND, Recorded, is_in_referer, recorded_origin, wrong_value};
+    pub use crate::secrets::Secrets;
+    pub use crate::send::url_on;
+    pub use crate::suite::{listed, write_method};
+}

@@ -57,6 +57,17 @@ pub struct Reply {
     pub omitted: Option<Body>,
 }
 
+/// Joining would let `//other.test/` change the host. Setting the path and query cannot.
+pub fn url_on(origin: &Url, target: &str) -> Url {
+    let (path, query) = target
+        .split_once('?')
+        .map_or((target, None), |(path, query)| (path, Some(query)));
+    let mut url = origin.clone();
+    url.set_path(&path.replace('\\', "%5C"));
+    url.set_query(query);
+    url
+}
+
 impl Sender {
     pub fn new(settings: SenderSettings) -> Result<Self> {
         // It fails only if a provider is there already.
@@ -134,15 +145,8 @@ impl Sender {
         }
     }
 
-    /// Joining would let `//other.test/` change the host. Setting the path and query cannot.
     pub fn url_of(&self, target: &str) -> Url {
-        let (path, query) = target
-            .split_once('?')
-            .map_or((target, None), |(path, query)| (path, Some(query)));
-        let mut url = self.settings.target.clone();
-        url.set_path(&path.replace('\\', "%5C"));
-        url.set_query(query);
-        url
+        url_on(&self.settings.target, target)
     }
 
     pub fn unreachable(&self) -> Option<&str> {

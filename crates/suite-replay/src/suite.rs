@@ -148,12 +148,7 @@ impl Check<'_> {
     }
 
     fn permit(&self, request: &Request) -> Result<()> {
-        let method = header(&request.headers, "x-http-method-override")
-            .into_iter()
-            .chain([request.method.as_str()]);
-        let write = method
-            .into_iter()
-            .find(|method| !["GET", "HEAD", "OPTIONS"].contains(method));
+        let write = write_method(request);
         match write.filter(|_| !self.selection.allow_writes && !self.replay.sender.is_loopback()) {
             Some(method) => bail!(
                 "this session sends {method}, and {} is not loopback: nothing was sent. Give --allow-writes if its data may be changed",
@@ -222,7 +217,15 @@ impl Check<'_> {
     }
 }
 
-fn listed<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
+/// The method that makes a request a write, if it is one.
+pub fn write_method(request: &Request) -> Option<&str> {
+    let overriding = header(&request.headers, "x-http-method-override");
+    let mut methods = overriding.into_iter().chain([request.method.as_str()]);
+    methods.find(|method| !["GET", "HEAD", "OPTIONS"].contains(method))
+}
+
+/// The first names, and how many more there are.
+pub fn listed<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
     let names: Vec<T> = names.into_iter().collect();
     let shown: Vec<&str> = names.iter().take(MAX_NAMED).map(AsRef::as_ref).collect();
     match names.len() - shown.len() {
