@@ -45,5 +45,7 @@ pub fn programs() -> Vec<Program> {
         Program::of::<replay_diff::Cli>(None),
         #[cfg(feature = "suite-report")]
         Program::of::<suite_report::Cli>(None),
+        #[cfg(feature = "suite-export")]
+        Program::of::<suite_export::Cli>(None),
     ]
 }

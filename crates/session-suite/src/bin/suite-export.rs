@@ -1,0 +1,1 @@
+session_suite::program!(suite_export::Cli);
