@@ -10,6 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::digests::Digest;
 
+/// How deep folders may be nested.
+pub const MAX_DEPTH: usize = 200;
+
 const ESCAPED: &AsciiSet = &CONTROLS.add(b'%');
 
 /// A name or a path. It is percent-encoded in JSON, since Unix allows any bytes.

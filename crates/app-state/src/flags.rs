@@ -7,7 +7,7 @@ use std::{env, fs, io, path};
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::AppState;
-use crate::command::UserCommand;
+use crate::command::{Running, UserCommand};
 use crate::keeper::Keeper;
 use crate::sources::{Mode, Sources};
 
@@ -52,18 +52,21 @@ pub struct StateFlags {
 impl StateFlags {
     /// Checks the flags and opens the store, for a replay of `jobs` sessions at a time.
     pub fn open(self, jobs: usize) -> Result<AppState> {
-        let before = UserCommand::new("--before-session", self.before_session.clone())?;
-        let after = UserCommand::new("--after-session", self.after_session.clone())?;
-        let keeper = self.keeper(jobs)?.map(Mutex::new);
+        let running = Running::new();
+        let before =
+            UserCommand::new("--before-session", self.before_session.as_deref(), &running)?;
+        let after = UserCommand::new("--after-session", self.after_session.as_deref(), &running)?;
+        let keeper = self.keeper(jobs, &running)?.map(Mutex::new);
         Ok(AppState {
             keeper,
             before,
             after,
+            running,
         })
     }
 
-    fn keeper(&self, jobs: usize) -> Result<Option<Keeper>> {
-        let sources = self.sources()?;
+    fn keeper(&self, jobs: usize, running: &Running) -> Result<Option<Keeper>> {
+        let sources = self.sources(running)?;
         let Some((mode, store)) = self.mode()? else {
             ensure!(
                 sources.is_empty(),
@@ -93,12 +96,16 @@ impl StateFlags {
         }
     }
 
-    fn sources(&self) -> Result<Sources> {
+    fn sources(&self, running: &Running) -> Result<Sources> {
         let folders = self.state_dir.iter().map(|folder| resolve(folder));
         Ok(Sources {
             folders: folders.collect::<Result<_>>()?,
-            save: UserCommand::new("--save-command", self.save_command.clone())?,
-            restore: UserCommand::new("--restore-command", self.restore_command.clone())?,
+            save: UserCommand::new("--save-command", self.save_command.as_deref(), running)?,
+            restore: UserCommand::new(
+                "--restore-command",
+                self.restore_command.as_deref(),
+                running,
+            )?,
         })
     }
 }

@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use crate::digests::KnownDigests;
 use crate::entry::{Entry, Name};
-use crate::restore::Restorer;
+use crate::restore::restore;
 use crate::save::Saver;
 use crate::session::SessionRef;
 use crate::sources::{Mode, Sources};
@@ -140,16 +140,18 @@ impl Keeper {
     }
 
     fn restore(&mut self, session: SessionRef, state: &State) -> Result<()> {
-        let mut restorer = Restorer {
-            store: &self.store,
-            digests: &mut self.digests,
-        };
-        for (folder, entry) in &state.folders {
-            restorer.restore(folder.0.as_ref(), entry)?;
-        }
+        // All that can fail is tried before the application's data is touched.
+        let mut dumped = None;
         if let (Some(dump), Some(command)) = (&state.dump, &self.sources.restore) {
             let scratch = private_folder()?;
-            restorer.restore(scratch.path(), dump)?;
+            let copy = [(scratch.path(), dump)];
+            restore(copy, &self.store, &mut KnownDigests::default())?;
+            dumped = Some((command, scratch));
+        }
+        let folders = state.folders.iter();
+        let folders = folders.map(|(folder, entry)| (folder.0.as_ref(), entry));
+        restore(folders, &self.store, &mut self.digests)?;
+        if let Some((command, scratch)) = dumped {
             command.run(session, Some(scratch.path()))?;
         }
         self.restored += 1;

@@ -38,7 +38,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
 
-use command::UserCommand;
+use command::{Running, UserCommand};
 pub use flags::StateFlags;
 use keeper::Keeper;
 use session::SessionRef;
@@ -49,6 +49,7 @@ pub struct AppState {
     keeper: Option<Mutex<Keeper>>,
     before: Option<UserCommand>,
     after: Option<UserCommand>,
+    running: Running,
 }
 
 impl AppState {
@@ -84,6 +85,12 @@ impl AppState {
             ran.with_context(|| format!("after {session}"))?;
         }
         Ok(())
+    }
+
+    /// Kills the commands that are running, and tells whether there were any. No signal from the
+    /// terminal reaches them.
+    pub fn kill_commands(&self) -> bool {
+        self.running.kill()
     }
 
     /// What was saved and restored, if anything.

@@ -66,7 +66,10 @@ impl Store {
                 format: FORMAT.to_owned(),
                 version: VERSION,
             })?;
-            fs::write(root.join(LABEL_FILE), label).with_context(failed)?;
+            let store = Self {
+                root: root.to_owned(),
+            };
+            store.write(&root.join(LABEL_FILE), &label)?;
         }
         Self::open(root)
     }
@@ -106,13 +109,17 @@ impl Store {
         Ok(digest)
     }
 
-    /// A saved file, checked against its digest.
-    pub fn file(&self, digest: Digest) -> Result<File> {
+    /// The length of a saved file, which is checked against its digest.
+    pub fn checked_length(&self, digest: Digest) -> Result<u64> {
         let path = self.object_path(digest);
         let damaged = || format!("{} is damaged", path.display());
         let found = Digest::of_file(&path).with_context(damaged)?;
         ensure!(found == digest, damaged());
-        Ok(File::open(&path)?)
+        Ok(fs::metadata(&path)?.len())
+    }
+
+    pub fn file(&self, digest: Digest) -> io::Result<File> {
+        File::open(self.object_path(digest))
     }
 
     pub fn listing(&self, digest: Digest) -> Result<Listing> {

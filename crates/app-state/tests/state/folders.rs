@@ -179,10 +179,23 @@ fn a_damaged_copy_is_not_restored() {
     scratch.write("data/file", "saved");
     scratch.save("a");
     scratch.write("data/file", "present");
+    scratch.write("data/added", "since");
     let is_copy = |path: &PathBuf| fs::read(path).is_ok_and(|bytes| bytes == b"saved");
     let copy = all_paths(&scratch.path("store")).into_iter().find(is_copy);
     fs::write(copy.unwrap(), "sav").unwrap();
 
     assert_refused(scratch.restore("a"), "is damaged");
     assert_eq!(scratch.read("data/file"), "present");
+    assert_eq!(scratch.read("data/added"), "since");
+}
+
+#[test]
+fn folders_nested_past_the_limit_are_refused() {
+    let scratch = Scratch::new();
+    scratch.write(&format!("data/{}file", "d/".repeat(199)), "");
+    scratch.save("a");
+    scratch.restore("a").unwrap();
+    scratch.write(&format!("data/{}file", "d/".repeat(200)), "");
+    let saving = scratch.with_folder("--save-state");
+    assert_refused(saving.before_session("b", 0), "nested deeper than 200");
 }
