@@ -19,6 +19,7 @@ mod patterns;
 mod placeholder;
 mod quick;
 mod request;
+mod stamp;
 mod values;
 
 pub use headers::{cookies, drop_client_headers, split_scheme};
@@ -29,4 +30,5 @@ pub use names::{
 pub use patterns::{credentials_in, made_up_email, redact_text};
 pub use placeholder::{Placeholder, Role, is_placeholder};
 pub use request::{Hints, redact_request, redact_target};
+pub use stamp::stamped_times;
 pub use values::{is_uuid, looks_like_token};

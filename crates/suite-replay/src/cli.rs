@@ -1,3 +1,4 @@
+use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -7,14 +8,16 @@ use anyhow::{Context, Result, bail, ensure};
 use app_state::StateFlags;
 use reqwest::header::{HeaderName, HeaderValue};
 use suite_cli::{Console, Outcome, Tool};
-use suite_records::Open;
+use suite_records::{Open, Reader};
 use url::Url;
 
 use crate::rules::Rules;
 use crate::run::{Replay, TOOL};
+use crate::scrub::Scrubber;
 use crate::secrets::Secrets;
 use crate::send::{Sender, SenderSettings};
 use crate::suite::{Selection, Suite};
+use crate::tally::Tally;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -67,12 +70,17 @@ pub struct Cli {
     header: Vec<String>,
 
     /// The time for one request and its whole response, such as 500ms or 2m
-    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = parse_timeout)]
+    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = parse_time)]
     timeout: Duration,
 
     /// The most requests a second, over all jobs [default: no limit]
     #[arg(long, value_name = "N", value_parser = parse_rate)]
     rate: Option<Duration>,
+
+    /// Keep the recorded pauses between a session's requests, each up to this long [default: only
+    /// before a form that holds the time at which it was served]
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    pauses: Option<Duration>,
 
     /// Send an empty body where the recorded one is unknown. It still counts as a departure
     #[arg(long)]
@@ -92,6 +100,32 @@ pub struct Cli {
 
 impl Tool for Cli {
     fn run(self, console: &mut Console) -> Result<Outcome> {
+        let records = console.records(self.suite.as_deref())?;
+        let bar = console.progress(Some(0), "requests");
+        let tally = self.replay(records, &mut console.out, |done, all| {
+            bar.set_length(all);
+            bar.set_position(done);
+        })?;
+        drop(bar);
+        console.summary(&tally)?;
+        Ok(if tally.left_the_recording() {
+            Outcome::Differences
+        } else {
+            Outcome::Done
+        })
+    }
+}
+
+impl Cli {
+    /// Replays a suite as the flags say. `progress` hears how many requests are done, and of how many.
+    ///
+    /// It takes over SIGINT and SIGTERM, which end the replay with an error.
+    pub fn replay(
+        self,
+        suite: Reader,
+        output: &mut impl Write,
+        progress: impl FnMut(u64, u64),
+    ) -> Result<Tally> {
         let jobs = self.jobs.get();
         ensure!(jobs <= 10_000, "--jobs can be 10,000 at most");
         let state = self.state.open(jobs)?;
@@ -109,19 +143,14 @@ impl Tool for Cli {
             // A command between sessions may restart the server.
             keeps_connections: state.is_idle(),
         })?;
+        let secrets = self.secrets.as_deref().map(Secrets::open).transpose()?;
+        let secrets = secrets.unwrap_or_default();
+        let rules = self.rules.as_deref().map(Rules::open).transpose()?;
         let replay = Replay {
-            secrets: self
-                .secrets
-                .as_deref()
-                .map(Secrets::open)
-                .transpose()?
-                .unwrap_or_default(),
-            rules: self
-                .rules
-                .as_deref()
-                .map(Rules::open)
-                .transpose()?
-                .unwrap_or_default(),
+            scrubber: Scrubber::of_given(secrets.iter(), sender.extra_headers()),
+            secrets,
+            rules: rules.unwrap_or_default(),
+            longest_pause: self.pauses,
             send_without_body: self.send_without_body,
             jobs,
             sender,
@@ -132,13 +161,12 @@ impl Tool for Cli {
             host: self.host,
             allow_writes: self.allow_writes,
         };
-        let suite = Suite::check(console.records(self.suite.as_deref())?, &selection, &replay)?;
+        let suite = Suite::check(suite, &selection, &replay)?;
         let mut open = Open::new(TOOL).with("target", replay.sender.origin());
         if let Some(path) = &self.suite {
             open = open.with("suite", path.display().to_string());
         }
-        console.out.record(&open)?;
-        Arc::new(replay).run(suite, console)
+        Arc::new(replay).run(suite, &open, output, progress)
     }
 }
 
@@ -180,16 +208,16 @@ fn parse_header(line: &str) -> Result<(HeaderName, HeaderValue)> {
     Ok((name, value))
 }
 
-fn parse_timeout(text: &str) -> Result<Duration> {
-    let timeout = match text.parse() {
+fn parse_time(text: &str) -> Result<Duration> {
+    let time = match text.parse() {
         Ok(seconds) => Duration::try_from_secs_f64(seconds)?,
         Err(_) => text.parse::<jiff::SignedDuration>()?.try_into()?,
     };
     ensure!(
-        !timeout.is_zero() && timeout.as_secs() <= 86_400,
+        !time.is_zero() && time.as_secs() <= 86_400,
         "it must be above zero, and a day at most"
     );
-    Ok(timeout)
+    Ok(time)
 }
 
 /// The time between two requests.

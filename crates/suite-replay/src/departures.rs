@@ -40,6 +40,25 @@ pub fn missing_body(request: &Request) -> Option<String> {
     }
 }
 
+/// What a session has sent of the user's secrets.
+#[derive(Default)]
+pub struct Credentials {
+    pub has_sent_any: bool,
+    /// Whether its latest request sent an account's password, outside the headers.
+    pub is_login: bool,
+}
+
+impl Credentials {
+    /// A departure that a wrong secret would cause becomes one of the kind `login`.
+    pub fn explain(&self, found: Departure, status: u16) -> Departure {
+        let is_refused = self.has_sent_any && found.kind == "status" && matches!(status, 401 | 403);
+        if self.is_login || is_refused {
+            return departure("login", found.detail);
+        }
+        found
+    }
+}
+
 /// What was recorded of one response.
 pub struct Recording {
     status: Option<u16>,

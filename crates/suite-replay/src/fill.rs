@@ -7,7 +7,7 @@ use redaction::{Placeholder, Role, cookies, split_scheme};
 use request_fields::{Field, NewValue, Part, percent_decoded, rewrite_request, split_origin};
 use suite_records::{Body, Departure, Rebound, Request, header};
 
-use crate::departures::departure;
+use crate::departures::{Credentials, departure};
 use crate::jar::Jar;
 use crate::rules::Source;
 use crate::run::Replay;
@@ -91,6 +91,7 @@ pub struct Filler<'a> {
     pub host: Option<&'a str>,
     pub jar: &'a Jar,
     pub scrubber: &'a mut Scrubber,
+    pub credentials: &'a mut Credentials,
     pub found: Found,
     /// The latest value that each rule has found.
     pub by_rule: &'a [Option<String>],
@@ -220,12 +221,14 @@ impl Filler<'_> {
     }
 
     fn value_of(&mut self, placeholder: &Placeholder, address: &str, recorded: Recorded) -> String {
-        let mut given = || {
-            let secret = self.replay.secrets.get(placeholder)?;
-            self.scrubber.hide_secret(&placeholder.name, secret);
-            Some(secret.to_owned())
-        };
-        let value = match recorded.role_of(placeholder) {
+        let given = || self.replay.secrets.get(placeholder).map(str::to_owned);
+        let role = recorded.role_of(placeholder);
+        if matches!(role, Role::Secret | Role::SecretNumber) && !is_in_referer(address) {
+            self.credentials.has_sent_any = true;
+            self.credentials.is_login |=
+                placeholder.account.is_some() && !address.starts_with("header:");
+        }
+        let value = match role {
             Role::Wrong => Some(wrong_value(placeholder, recorded)),
             Role::Secret | Role::SecretNumber => given(),
             Role::Cookie | Role::Token => self

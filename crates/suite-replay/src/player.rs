@@ -1,19 +1,19 @@
 //! One session, request by request.
 
-use std::io;
-
+use anyhow::{Context, Result, bail};
 use live_values::{Focus, LivePages, Page, is_scanned};
 use request_fields::media_type;
 use suite_records::{Body, Exchange, Request, header};
 use url::{Position, Url};
 
-use crate::departures::{Recording, departure, missing_body};
+use crate::departures::{Credentials, Recording, departure, missing_body};
 use crate::fill::Filler;
 use crate::jar::Jar;
+use crate::pace::Pace;
 use crate::run::Replay;
 use crate::scrub::Scrubber;
 use crate::send::Reply;
-use crate::suite::Numbered;
+use crate::suite::{NO_ROOM, Numbered};
 use crate::transcript::Transcript;
 
 struct Player<'a> {
@@ -25,6 +25,8 @@ struct Player<'a> {
     pages: LivePages,
     scrubber: Scrubber,
     by_rule: Vec<Option<String>>,
+    pace: Pace,
+    credentials: Credentials,
 }
 
 pub async fn play(
@@ -33,7 +35,7 @@ pub async fn play(
         session,
         occurrence,
     }: Numbered,
-) -> io::Result<Transcript> {
+) -> Result<Transcript> {
     let mut player = Player {
         replay,
         origin: replay.sender.apparent_origin(),
@@ -41,8 +43,10 @@ pub async fn play(
         agent: session.agent,
         jar: Jar::default(),
         pages: LivePages::new(&session.requests),
-        scrubber: replay.scrubber(),
-        by_rule: vec![None; replay.rules.0.len()],
+        scrubber: replay.scrubber.for_session(),
+        pace: Pace::new(replay.longest_pause),
+        credentials: Credentials::default(),
+        by_rule: vec![None; replay.rules.list.len()],
     };
     let mut transcript = Transcript::new();
     for (index, request) in session.requests.into_iter().enumerate() {
@@ -54,16 +58,28 @@ pub async fn play(
             target: request.target.clone(),
             ..Exchange::default()
         };
+        let recorded_time = request.time.clone();
         let reply = player.exchange(request, &mut exchange).await;
-        transcript.add(exchange, reply, &player.scrubber)?;
+        if let Some(cause) = replay.sender.unreachable() {
+            bail!("cannot reach {}: {cause}", replay.sender.origin());
+        }
+        player.pace.note(recorded_time);
+        transcript
+            .add(exchange, reply, &player.scrubber)
+            .context(NO_ROOM)?;
     }
-    transcript.write_pending(&player.scrubber)?;
+    transcript
+        .write_pending(&player.scrubber)
+        .context(NO_ROOM)?;
     Ok(transcript)
 }
 
 impl Player<'_> {
     async fn exchange(&mut self, mut request: Request, exchange: &mut Exchange) -> Option<Reply> {
         let found = self.pages.find(&request);
+        if let Some(turn) = self.pace.turn_of(&request, &found) {
+            tokio::time::sleep_until(turn).await;
+        }
         exchange.time = now();
         if let Some(reason) = missing_body(&request) {
             exchange.departures.push(departure("body", reason.clone()));
@@ -75,19 +91,29 @@ impl Player<'_> {
         }
         let recording = Recording::of(&request);
         let url = self.prepare(&mut request, found, exchange);
-        if self.replay.sender.wait_for_turn().await {
-            exchange.time = now();
-        }
-        match self.replay.sender.send(url.clone(), request).await {
+        let sender = &self.replay.sender;
+        let sent = match sender.build(url.clone(), request) {
+            Ok(request) => {
+                if sender.wait_for_turn().await {
+                    exchange.time = now();
+                }
+                sender
+                    .send(request)
+                    .await
+                    .map_err(|error| ("failure", error))
+            }
+            Err(error) => Err(("invalid", error.context("not sent"))),
+        };
+        match sent {
             Ok(reply) => {
                 self.take_in(&url, &reply, &recording, exchange);
                 Some(reply)
             }
-            Err(error) => {
+            Err((kind, error)) => {
                 exchange.failure = Some(format!("{error:#}"));
                 exchange
                     .departures
-                    .push(departure("failure", format!("{error:#}")));
+                    .push(departure(kind, format!("{error:#}")));
                 None
             }
         }
@@ -110,7 +136,9 @@ impl Player<'_> {
                 agent.replace(char::is_control, " "),
             ));
         }
+        self.credentials.is_login = false;
         let filler = Filler {
+            credentials: &mut self.credentials,
             replay: self.replay,
             origin: &self.origin,
             host: self.host.as_deref(),
@@ -150,7 +178,7 @@ impl Player<'_> {
             || text.starts_with(b"{\"");
         self.jar.store(url, &reply.headers);
         self.scrubber.learn(&reply.headers, is_json, text);
-        for (rule, latest) in self.replay.rules.0.iter().zip(&mut self.by_rule) {
+        for (rule, latest) in self.replay.rules.list.iter().zip(&mut self.by_rule) {
             *latest = rule
                 .extract(target, &reply.headers, &reply.body)
                 .or(latest.take());
@@ -162,9 +190,10 @@ impl Player<'_> {
             .max(header(&reply.headers, "location").map(|_| Focus::Headers))
             .max(recording.needs_page(text, is_json).then_some(Focus::Names));
         let page = focus.map(|focus| Page::read(target, &reply.headers, text, focus));
+        let departure = recording.compare(target, reply, page.as_ref());
         exchange
             .departures
-            .extend(recording.compare(target, reply, page.as_ref()));
+            .extend(departure.map(|departure| self.credentials.explain(departure, reply.status)));
         for (name, token) in page
             .map(|page| self.pages.take_in(index, target, page))
             .unwrap_or_default()

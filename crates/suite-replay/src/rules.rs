@@ -50,6 +50,7 @@ pub enum Source {
 }
 
 pub struct Rule {
+    line: usize,
     /// An address, or a bare name.
     field: String,
     /// The start of the targets that it fills a field of.
@@ -60,14 +61,19 @@ pub struct Rule {
 }
 
 #[derive(Default)]
-pub struct Rules(pub Vec<Rule>);
+pub struct Rules {
+    file: String,
+    pub list: Vec<Rule>,
+}
 
 impl Rules {
     pub fn open(path: &Path) -> Result<Self> {
-        Self::parse(&read_text(path)?).with_context(|| path.display().to_string())
+        let file = path.display().to_string();
+        let list = Self::parse(&read_text(path)?).with_context(|| file.clone())?;
+        Ok(Self { file, list })
     }
 
-    fn parse(text: &str) -> Result<Self> {
+    fn parse(text: &str) -> Result<Vec<Rule>> {
         let line_at = |offset: usize| 1 + text[..offset].matches('\n').count();
         let file: RulesFile = toml::from_str(text).map_err(|error| {
             anyhow!(
@@ -77,13 +83,26 @@ impl Rules {
             )
         })?;
         let checked = file.value.into_iter().map(|written| {
-            let start = written.span().start;
-            written
-                .into_inner()
-                .check()
-                .with_context(|| format!("line {}", line_at(start)))
+            let line = line_at(written.span().start);
+            let checked = written.into_inner().check(line);
+            checked.with_context(|| format!("line {line}"))
         });
-        checked.collect::<Result<_>>().map(Self)
+        checked.collect()
+    }
+
+    /// The error for a rule that fills no field of a suite.
+    pub fn unused(&self, number: usize) -> anyhow::Error {
+        let Rule {
+            line, field, path, ..
+        } = &self.list[number];
+        let place = match path.as_str() {
+            "" => String::new(),
+            path => format!(" under {path}"),
+        };
+        anyhow!(
+            "{}: line {line}: no request{place} has a field `{field}` for this rule to fill, so nothing was sent",
+            self.file
+        )
     }
 
     /// The first rule for a field of a request to `target`, with its number.
@@ -94,12 +113,12 @@ impl Rules {
             target.starts_with(&rule.path)
                 && (rule.field.eq_ignore_ascii_case(address) || is_named(&rule.field))
         };
-        self.0.iter().enumerate().find(|(_, rule)| applies(rule))
+        self.list.iter().enumerate().find(|(_, rule)| applies(rule))
     }
 }
 
 impl WrittenRule {
-    fn check(self) -> Result<Rule> {
+    fn check(self, line: usize) -> Result<Rule> {
         ensure!(
             self.attribute.is_none() || self.selector.is_some(),
             "`attribute` goes with `selector`"
@@ -128,6 +147,7 @@ impl WrittenRule {
             );
         };
         Ok(Rule {
+            line,
             field: self.field,
             path: self.path,
             from: self.from,
@@ -195,13 +215,11 @@ mod tests {
             let rules =
                 Rules::parse(&format!("[[value]]\nfield = 'f'\nfrom = '/a'\n{source}")).unwrap();
             assert_eq!(
-                rules.0[0]
-                    .extract("/a", &headers, body.as_bytes())
-                    .as_deref(),
+                rules[0].extract("/a", &headers, body.as_bytes()).as_deref(),
                 Some("7"),
                 "{source}"
             );
-            assert_eq!(rules.0[0].extract("/b", &headers, body.as_bytes()), None);
+            assert_eq!(rules[0].extract("/b", &headers, body.as_bytes()), None);
         }
     }
 

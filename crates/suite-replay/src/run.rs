@@ -1,15 +1,16 @@
 //! Sessions side by side, and their output in the suite's order.
 
+use std::io::{self, Write};
 use std::sync::{Arc, mpsc};
 use std::thread;
+use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use app_state::AppState;
-use redaction::{cookies, is_secret_name};
-use suite_cli::{Console, Outcome};
-use tokio::signal::unix::{SignalKind, signal};
-use tokio::sync::{Semaphore, oneshot};
-use tokio::task::spawn_blocking;
+use suite_records::{Open, append_record};
+use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio::sync::{RwLock, Semaphore, oneshot};
+use tokio::task::{JoinSet, spawn_blocking};
 
 use crate::player::play;
 use crate::rules::Rules;
@@ -25,92 +26,106 @@ pub const TOOL: &str = "suite-replay";
 /// How many finished sessions may wait behind a slow one.
 const MAX_WAITING: usize = 128;
 
-/// Every response is searched for this many secrets, and for those that its session sends.
-const MAX_HIDDEN_IN_ADVANCE: usize = 32;
-
 /// What all sessions of a run share.
 pub struct Replay {
     pub sender: Sender,
     pub secrets: Secrets,
+    /// What each session's own scrubber starts from.
+    pub scrubber: Scrubber,
     pub rules: Rules,
     pub state: AppState,
     pub jobs: usize,
     pub send_without_body: bool,
+    pub longest_pause: Option<Duration>,
 }
 
 /// Where one session's transcript will arrive.
 type Slot = oneshot::Receiver<Result<Transcript>>;
 
+/// Each save, restore and command holds it for reading while it runs.
+type StateWork = Arc<RwLock<()>>;
+
 impl Replay {
     /// Requests go out from a thread of their own, so that a slow reader cannot time them out.
-    pub fn run(self: Arc<Self>, suite: Suite, console: &mut Console) -> Result<Outcome> {
+    pub fn run(
+        self: Arc<Self>,
+        suite: Suite,
+        open: &Open,
+        output: &mut impl Write,
+        mut progress: impl FnMut(u64, u64),
+    ) -> Result<Tally> {
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
             .build()?;
         let requests = suite.requests;
-        let progress = console.progress(Some(requests), "requests");
         let (queue, slots) = mpsc::channel();
-        let (writing, writer_gone) = oneshot::channel::<()>();
+        let (writing, writer_gone) = oneshot::channel();
         let room = Semaphore::new(self.jobs + MAX_WAITING);
         let mut tally = Tally::default();
+        write_record(output, open)?;
         thread::scope(|scope| {
             let (replay, room) = (&self, &room);
-            let sending = scope.spawn(move || {
-                let sent = runtime.block_on(async {
-                    tokio::select! {
-                        started = replay.start_all(suite, queue, room) => started,
-                        interruption = interrupted() => interruption,
-                        _ = writer_gone => Ok(()),
-                    }
-                });
-                // Ends the sessions in flight, and waits for a restore that is under way.
-                drop(runtime);
-                sent
-            });
+            let sending = scope
+                .spawn(move || runtime.block_on(replay.send_all(suite, queue, room, writer_gone)));
             let written = slots
                 .into_iter()
                 .map_while(|slot: Slot| slot.blocking_recv().ok())
                 .try_for_each(|transcript| {
-                    let counted = transcript?.write_to(&mut console.out)?;
-                    progress.inc(counted.requests());
-                    tally.add(counted);
+                    tally.add(transcript?.write_to(output)?);
+                    progress(tally.requests(), requests);
                     room.add_permits(1);
                     anyhow::Ok(())
                 });
             drop(writing);
             written.and(sending.join().ok().context("internal error")?)
         })?;
-        drop(progress);
         ensure!(
             tally.requests() == requests,
             "internal error: a session stopped without a result"
         );
-        self.conclude(&tally, console)
+        write_record(output, &tally.close())?;
+        tally.states = self.state.summary();
+        Ok(tally)
     }
 
-    fn conclude(&self, tally: &Tally, console: &mut Console) -> Result<Outcome> {
-        if let Some(cause) = self.sender.unreachable() {
-            bail!("cannot reach {}: {cause}", self.sender.origin());
+    /// Ends when the writer does, or at a signal, but not in the middle of a save or restore.
+    async fn send_all(
+        self: &Arc<Self>,
+        suite: Suite,
+        queue: mpsc::Sender<Slot>,
+        room: &Semaphore,
+        writer_gone: oneshot::Receiver<()>,
+    ) -> Result<()> {
+        let mut signals = Signals::catch()?;
+        let work = StateWork::default();
+        let ended = tokio::select! {
+            started = self.start_all(suite, queue, room, &work) => started,
+            () = signals.next() => Err(anyhow!("interrupted: the output holds only the sessions that had finished")),
+            _ = writer_gone => Ok(()),
+        };
+        if work.try_write().is_err() {
+            let notice = "waiting for a save, restore or command to finish; interrupt to end it";
+            let _ = writeln!(io::stderr(), "{TOOL}: {notice}");
+            tokio::select! {
+                _ = work.write() => {}
+                () = signals.next() => if self.state.kill_commands() {
+                    bail!("interrupted in a command: the application may be left half restored");
+                }
+            }
         }
-        console.out.record(&tally.close())?;
-        if let Some(summary) = self.state.summary() {
-            console.summary(summary)?;
-        }
-        console.summary(tally)?;
-        Ok(if tally.left_the_recording() {
-            Outcome::Differences
-        } else {
-            Outcome::Done
-        })
+        ended
     }
 
+    /// Dropping this future ends the sessions in flight.
     async fn start_all(
         self: &Arc<Self>,
         suite: Suite,
         queue: mpsc::Sender<Slot>,
         room: &Semaphore,
+        work: &StateWork,
     ) -> Result<()> {
         let jobs = Arc::new(Semaphore::new(self.jobs));
+        let mut playing = JoinSet::new();
         for session in suite.into_sessions() {
             let session = session?;
             room.acquire().await?.forget();
@@ -121,9 +136,10 @@ impl Replay {
             if queue.send(slot).is_err() {
                 break;
             }
-            let replay = self.clone();
-            tokio::spawn(async move {
-                let transcript = replay.play_in_its_state(session).await;
+            let (replay, work) = (self.clone(), work.clone());
+            while playing.try_join_next().is_some() {}
+            playing.spawn(async move {
+                let transcript = replay.play_in_its_state(session, work).await;
                 if transcript.is_err() {
                     job.semaphore().close();
                 }
@@ -135,52 +151,53 @@ impl Replay {
         std::future::pending().await
     }
 
-    async fn play_in_its_state(self: Arc<Self>, numbered: Numbered) -> Result<Transcript> {
-        let playing = |numbered| async {
-            play(&self, numbered)
-                .await
-                .context("cannot write to a temporary file")
-        };
-        if self.state.is_idle() || self.sender.unreachable().is_some() {
-            return playing(numbered).await;
+    async fn play_in_its_state(
+        self: Arc<Self>,
+        numbered: Numbered,
+        work: StateWork,
+    ) -> Result<Transcript> {
+        if self.state.is_idle() {
+            return play(&self, numbered).await;
         }
         let (id, occurrence) = (numbered.session.id.clone(), numbered.occurrence);
         let hook = |call: fn(&AppState, &str, u32) -> Result<()>| {
-            let (replay, id) = (self.clone(), id.clone());
-            spawn_blocking(move || call(&replay.state, &id, occurrence))
-        };
-        hook(AppState::before_session).await??;
-        self.sender.forget_timeouts();
-        let transcript = playing(numbered).await?;
-        hook(AppState::after_session).await??;
-        Ok(transcript)
-    }
-
-    /// Hides whatever the user gave, from a session's first response on.
-    pub fn scrubber(&self) -> Scrubber {
-        let mut scrubber = Scrubber::default();
-        for (name, value) in self.secrets.iter().take(MAX_HIDDEN_IN_ADVANCE) {
-            scrubber.hide_secret(name, value);
-        }
-        for (name, value) in self.sender.extra_headers() {
-            if name == "cookie" {
-                cookies(value).for_each(|(name, value)| scrubber.hide_secret(name, value));
-            } else if is_secret_name(name) || redaction::looks_like_token(value) {
-                scrubber.hide_secret(name, value);
+            let (replay, id, work) = (self.clone(), id.clone(), work.clone());
+            async move {
+                let busy = work.read_owned().await;
+                let hook = spawn_blocking(move || {
+                    let _busy = busy;
+                    call(&replay.state, &id, occurrence)
+                });
+                hook.await?
             }
-        }
-        scrubber
+        };
+        hook(AppState::before_session).await?;
+        self.sender.forget_timeouts();
+        let transcript = play(&self, numbered).await?;
+        hook(AppState::after_session).await?;
+        Ok(transcript)
     }
 }
 
-async fn interrupted() -> Result<()> {
-    let (mut interrupt, mut terminate) = (
-        signal(SignalKind::interrupt())?,
-        signal(SignalKind::terminate())?,
-    );
-    tokio::select! {
-        _ = interrupt.recv() => {}
-        _ = terminate.recv() => {}
+fn write_record(output: &mut impl Write, record: &impl serde::Serialize) -> io::Result<()> {
+    let mut line = Vec::new();
+    append_record(&mut line, record)?;
+    output.write_all(&line)
+}
+
+struct Signals([Signal; 2]);
+
+impl Signals {
+    fn catch() -> io::Result<Self> {
+        let (interrupt, terminate) = (SignalKind::interrupt(), SignalKind::terminate());
+        Ok(Self([signal(interrupt)?, signal(terminate)?]))
     }
-    bail!("interrupted: the output holds only the sessions that had finished")
+
+    async fn next(&mut self) {
+        let [interrupt, terminate] = &mut self.0;
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    }
 }

@@ -1,24 +1,22 @@
 //! Takes secrets, cookie values and tokens out of what a replay writes.
 
-use std::collections::VecDeque;
-use std::ops::Range;
-use std::sync::LazyLock;
+use std::collections::HashSet;
+use std::sync::{Arc, LazyLock};
 
 use live_values::set_cookies;
-use memchr::memmem;
 use redaction::{
-    Placeholder, Role, credentials_in, is_secret_name, is_session_cookie, looks_like_token,
+    Role, cookies, credentials_in, is_secret_name, is_session_cookie, looks_like_token,
     split_scheme,
 };
 use regex::bytes::Regex;
 use request_fields::{Field, Part, Syntax, percent_decoded};
 
+use crate::hidden::HiddenValues;
+
 /// A shorter secret or session cookie cannot be told from other text.
 const SHORTEST_SECRET: usize = 4;
 /// The same for tokens and other cookies, which are often `en` or `1`.
 const SHORTEST_TOKEN: usize = 8;
-/// A shorter value is hidden only where it stands as a word of its own.
-const SHORTEST_EMBEDDED: usize = 12;
 /// Some applications set a new cookie with every response. The oldest are forgotten.
 const MAX_LIVE_VALUES: usize = 512;
 
@@ -28,36 +26,54 @@ static BEARER_IN_TEXT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("a valid pattern")
 });
 
-struct Hidden {
-    value: String,
-    stand_in: String,
-    /// For the letters and digits that the value starts with, which no encoder changes.
-    start: memmem::Finder<'static>,
-}
-
-impl Hidden {
-    fn new(role: Role, name: &str, value: &str) -> Self {
-        let plain = value.bytes().take_while(u8::is_ascii_alphanumeric).count();
-        Self {
-            value: value.to_owned(),
-            stand_in: Placeholder::new(role, name).to_string(),
-            start: memmem::Finder::new(&value[..plain]).into_owned(),
-        }
-    }
-}
-
 /// The values to hide in one session's output.
-#[derive(Default)]
 pub struct Scrubber {
-    secrets: Vec<Hidden>,
-    live: VecDeque<Hidden>,
+    /// What the user gave, which all sessions share.
+    given: Arc<HiddenValues>,
+    /// What the session made of that, such as a `Basic` header.
+    derived: HiddenValues,
+    live: HiddenValues,
 }
 
 impl Scrubber {
+    /// Hides the secrets, and what is secret in the headers, from a session's first response on.
+    pub fn of_given<'a>(
+        secrets: impl Iterator<Item = (&'a str, &'a str)>,
+        headers: impl Iterator<Item = (&'a str, &'a str)>,
+    ) -> Self {
+        let mut named: Vec<_> = secrets.collect();
+        for (name, value) in headers {
+            if name == "cookie" {
+                named.extend(cookies(value));
+            } else if is_secret_name(name) || looks_like_token(value) {
+                named.push((name, value));
+            }
+        }
+        let (mut given, mut seen) = (HiddenValues::default(), HashSet::new());
+        for (name, value) in named {
+            let value = split_scheme(value).1;
+            if value.len() >= SHORTEST_SECRET && seen.insert(value) {
+                given.push(Role::Secret, name, value);
+            }
+        }
+        Self::sharing(Arc::new(given))
+    }
+
+    pub fn for_session(&self) -> Self {
+        Self::sharing(self.given.clone())
+    }
+
+    fn sharing(given: Arc<HiddenValues>) -> Self {
+        Self {
+            given,
+            derived: HiddenValues::default(),
+            live: HiddenValues::default(),
+        }
+    }
+
     pub fn hide_secret(&mut self, name: &str, value: &str) {
-        let value = split_scheme(value).1;
-        if value.len() >= SHORTEST_SECRET && self.secrets.iter().all(|known| known.value != value) {
-            self.secrets.push(Hidden::new(Role::Secret, name, value));
+        if !value.is_empty() && !self.derived.contains(value) {
+            self.derived.push(Role::Secret, name, value);
         }
     }
 
@@ -68,13 +84,13 @@ impl Scrubber {
     }
 
     fn hide_live(&mut self, role: Role, name: &str, value: &str) {
-        if self.live.iter().any(|known| known.value == value) {
+        if self.live.contains(value) {
             return;
         }
         if self.live.len() == MAX_LIVE_VALUES {
-            self.live.pop_front();
+            self.live.forget_oldest();
         }
-        self.live.push_back(Hidden::new(role, name, value));
+        self.live.push(role, name, value);
     }
 
     /// Learns the cookies and bearer tokens in a response, whether or not a request will use them.
@@ -131,14 +147,10 @@ impl Scrubber {
 
     /// The bytes with placeholders for the hidden values, or none if they hold none.
     pub fn bytes(&self, text: &[u8]) -> Option<Vec<u8>> {
-        let hidden = self
-            .secrets
-            .iter()
-            .chain(&self.live)
-            .filter(|hidden| hidden.value.len() <= text.len());
-        let mut spans: Vec<_> = hidden
-            .flat_map(|hidden| occurrences(text, hidden).map(|span| (span, &hidden.stand_in)))
-            .collect();
+        let mut spans = Vec::new();
+        for values in [&*self.given, &self.derived, &self.live] {
+            values.find(text, &mut spans);
+        }
         if spans.is_empty() {
             return None;
         }
@@ -162,76 +174,21 @@ impl Scrubber {
     }
 }
 
-/// Where a value stands, as it is or escaped for a URL, HTML or JSON.
-fn occurrences<'a>(text: &'a [u8], hidden: &'a Hidden) -> impl Iterator<Item = Range<usize>> + 'a {
-    let (value, plain) = (&hidden.value, hidden.start.needle().len());
-    let first = value.as_bytes()[0];
-    let starts: Box<dyn Iterator<Item = usize>> = match plain {
-        0 => Box::new(
-            (0..text.len()).filter(move |&at| text[at] == first || b"%&\\".contains(&text[at])),
-        ),
-        _ => Box::new(hidden.start.find_iter(text)),
-    };
-    starts.filter_map(move |start| {
-        let end = value[plain..]
-            .chars()
-            .try_fold(start + plain, |at, character| {
-                Some(at + spelling(&text[at..], character)?)
-            })?;
-        let follows_escape = start >= 3 && text[start - 3] == b'%';
-        let is_in_word = (start > 0 && text[start - 1].is_ascii_alphanumeric() && !follows_escape)
-            || text.get(end).is_some_and(u8::is_ascii_alphanumeric);
-        (value.len() >= SHORTEST_EMBEDDED || !is_in_word).then_some(start..end)
-    })
-}
-
-/// The length of the spelling of a character that `text` starts with.
-fn spelling(text: &[u8], character: char) -> Option<usize> {
-    let mut buffer = [0; 4];
-    let literal = character.encode_utf8(&mut buffer).as_bytes();
-    let spelled = |spelling: &str| {
-        text.get(..spelling.len())
-            .filter(|start| start.eq_ignore_ascii_case(spelling.as_bytes()))
-            .map(<[u8]>::len)
-    };
-    let percent = |mark: &str| {
-        literal
-            .iter()
-            .map(|byte| format!("{mark}{byte:02x}"))
-            .collect::<String>()
-    };
-    let escaped = match text.first()? {
-        _ if character.is_ascii_alphanumeric() => None,
-        b'+' if character == ' ' => Some(1),
-        b'%' => spelled(&percent("%25")).or_else(|| spelled(&percent("%"))),
-        b'&' => text
-            .iter()
-            .take(10)
-            .position(|&byte| byte == b';')
-            .map(|end| end + 1),
-        b'\\' if text[1..].starts_with(literal) => Some(1 + literal.len()),
-        b'\\' => spelled(
-            &character
-                .encode_utf16(&mut [0; 2])
-                .iter()
-                .map(|unit| format!("\\u{unit:04x}"))
-                .collect::<String>(),
-        ),
-        _ => None,
-    };
-    escaped.or_else(|| text.starts_with(literal).then_some(literal.len()))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn scrubbed(secret: &str, text: &str) -> String {
-        let mut scrubber = Scrubber::default();
-        scrubber.hide_secret("s", secret);
-        let mut text = text.to_owned();
-        scrubber.text(&mut text);
-        text
+        let [among_few, among_many] = [0, 200].map(|count| {
+            let others: Vec<_> = (0..count).map(|number| format!("admin-{number}")).collect();
+            let secrets = others.iter().map(|other| ("other", other.as_str()));
+            let scrubber = Scrubber::of_given(secrets.chain([("s", secret)]), [].into_iter());
+            let mut text = text.to_owned();
+            scrubber.for_session().text(&mut text);
+            text
+        });
+        assert_eq!(among_few, among_many);
+        among_few
     }
 
     #[test]

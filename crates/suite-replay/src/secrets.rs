@@ -2,19 +2,28 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io;
+use std::io::{self, Read};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use redaction::{Placeholder, Sensitivity, sensitivity, words};
 use suite_records::decode_text;
+
+const MAX_FILE_BYTES: usize = 16 << 20;
 
 #[derive(Default)]
 pub struct Secrets(BTreeMap<String, String>);
 
 pub fn read_text(path: &Path) -> Result<String> {
-    let text = File::open(path).and_then(|file| io::read_to_string(decode_text(file)));
-    text.with_context(|| format!("cannot read {}", path.display()))
+    let read = |file| io::read_to_string(decode_text(file).take(MAX_FILE_BYTES as u64 + 1));
+    let shown = path.display();
+    let text = File::open(path).and_then(read);
+    let text = text.with_context(|| format!("cannot read {shown}"))?;
+    ensure!(
+        text.len() <= MAX_FILE_BYTES,
+        "{shown} is longer than the limit of 16 MiB"
+    );
+    Ok(text)
 }
 
 impl Secrets {

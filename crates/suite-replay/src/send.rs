@@ -20,7 +20,10 @@ use url::{Host, Url};
 const MAX_KEPT_BYTES: usize = 64 << 20;
 /// A longer response is taken for endless.
 const MAX_READ_BYTES: u64 = 1 << 30;
-/// After this many time-outs in a row, the target is taken for hung.
+/// The HTTP client can hold little more.
+const MAX_URL_BYTES: usize = 65_000;
+const MAX_HEADERS: usize = 1_000;
+/// After this many responses in a row that did not come or did not end, the target is taken for hung.
 const MAX_TIMEOUTS_IN_A_ROW: usize = 5;
 
 /// Nothing is sent twice, so no request may meet a connection that the server is just closing.
@@ -182,29 +185,42 @@ impl Sender {
     }
 
     /// No error holds the URL, which may hold a secret.
-    pub async fn send(&self, url: Url, request: Request) -> Result<Reply> {
+    pub async fn send(&self, request: reqwest::Request) -> Result<Reply> {
         if let Some(reason) = self.why_not_to_send() {
             bail!("not sent: {reason}");
         }
-        let request = self.build(url, request).context("not sent")?;
-        let deadline = Instant::now() + self.settings.timeout;
-        let Ok(sent) = timeout(self.settings.timeout, self.client.execute(request)).await else {
-            self.timeouts_in_a_row.fetch_add(1, Relaxed);
-            bail!("no response within {:?}", self.settings.timeout);
+        let allowed = self.settings.timeout;
+        let mut has_started = false;
+        let exchange = timeout(allowed, async {
+            let sent = self.client.execute(request).await;
+            let response = sent.map_err(|error| self.explain(error))?;
+            self.has_connected.store(true, Relaxed);
+            has_started = true;
+            read(response).await
+        });
+        let cause = match exchange.await {
+            Ok(Ok(Some(reply))) => {
+                self.forget_timeouts();
+                return Ok(reply);
+            }
+            Ok(Err(error)) => return Err(error),
+            Ok(Ok(None)) => anyhow!("the response did not end within 1 GiB"),
+            Err(_) if has_started => anyhow!("the response did not end within {allowed:?}"),
+            Err(_) => anyhow!("no response within {allowed:?}"),
         };
-        let response = sent.map_err(|error| self.explain(error))?;
-        self.has_connected.store(true, Relaxed);
-        self.forget_timeouts();
-        let read = tokio::time::timeout_at(deadline, read(response)).await;
-        read.map_err(|_| {
-            anyhow!(
-                "the response did not end within {:?}",
-                self.settings.timeout
-            )
-        })?
+        self.timeouts_in_a_row.fetch_add(1, Relaxed);
+        Err(cause)
     }
 
-    fn build(&self, url: Url, request: Request) -> Result<reqwest::Request> {
+    pub fn build(&self, url: Url, request: Request) -> Result<reqwest::Request> {
+        ensure!(
+            url.as_str().len() <= MAX_URL_BYTES,
+            "its URL is longer than 65,000 bytes"
+        );
+        ensure!(
+            request.headers.len() <= MAX_HEADERS,
+            "it has more than 1,000 headers"
+        );
         let method = Method::from_bytes(request.method.as_bytes())
             .ok()
             .filter(|method| method != Method::CONNECT);
@@ -237,8 +253,11 @@ impl Sender {
             } else {
                 "keep-alive"
             }));
-        if let Some(body) = &request.body {
-            let bytes = body.bytes()?.unwrap_or_default().into_owned();
+        if let Some(body) = request.body {
+            let bytes = match body {
+                Body::Text(text) => text.into_bytes(),
+                other => other.bytes()?.unwrap_or_default().into_owned(),
+            };
             if !bytes.is_empty() || built.method() != Method::GET {
                 headers.insert(CONTENT_LENGTH, bytes.len().into());
             }
@@ -268,7 +287,8 @@ fn root_cause(error: reqwest::Error) -> String {
         .to_string()
 }
 
-async fn read(mut response: reqwest::Response) -> Result<Reply> {
+/// `None` for a body that seems endless.
+async fn read(mut response: reqwest::Response) -> Result<Option<Reply>> {
     let headers = response.headers().iter();
     let headers = headers.map(|(name, value)| {
         (
@@ -285,7 +305,7 @@ async fn read(mut response: reqwest::Response) -> Result<Reply> {
     let is_stream = header(&reply.headers, "content-type")
         .is_some_and(|media| media.starts_with("text/event-stream"));
     if is_stream || reply.status == 101 {
-        return Ok(reply);
+        return Ok(Some(reply));
     }
     let mut excess: Option<blake3::Hasher> = None;
     while let Some(chunk) = response
@@ -299,10 +319,9 @@ async fn read(mut response: reqwest::Response) -> Result<Reply> {
         }
         let hasher =
             excess.get_or_insert_with(|| blake3::Hasher::new().update(&reply.body).clone());
-        ensure!(
-            hasher.update(&chunk).count() <= MAX_READ_BYTES,
-            "the response did not end within 1 GiB"
-        );
+        if hasher.update(&chunk).count() > MAX_READ_BYTES {
+            return Ok(None);
+        }
     }
     reply.omitted = excess.map(|hasher| Body::Omitted {
         bytes: hasher.count(),
@@ -318,7 +337,7 @@ async fn read(mut response: reqwest::Response) -> Result<Reply> {
             "the response expands to more than 64 MiB"
         );
     }
-    Ok(reply)
+    Ok(Some(reply))
 }
 
 #[cfg(test)]
@@ -381,7 +400,11 @@ mod tests {
                 ..Request::default()
             };
             let reply = match sender {
-                Ok(sender) => sender.send(sender.url_of("/"), request).await,
+                Ok(sender) => {
+                    sender
+                        .send(sender.build(sender.url_of("/"), request).unwrap())
+                        .await
+                }
                 Err(no_system_certificates) => Err(no_system_certificates),
             };
             assert_eq!(reply.is_ok_and(|reply| reply.status == 204), is_trusted);

@@ -1,9 +1,11 @@
 //! The whole suite is read and checked before its first request is sent.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{BufRead, BufReader, BufWriter, Seek, Write};
 
 use anyhow::{Context, Result, bail, ensure};
+use live_values::Addresses;
 use redaction::{Placeholder, Role};
 use request_fields::visit_request;
 use suite_records::{Kind, Line, Reader, Request, Session, header};
@@ -16,6 +18,8 @@ use crate::run::Replay;
 /// Past this, the checked sessions wait in a temporary file.
 const MAX_BYTES_IN_MEMORY: usize = 4 << 20;
 const MAX_NAMED: usize = 20;
+
+pub const NO_ROOM: &str = "cannot write to a temporary file";
 
 /// Which sessions to replay, and what they may do.
 pub struct Selection {
@@ -41,8 +45,11 @@ pub struct Suite {
 struct Check<'a> {
     selection: &'a Selection,
     replay: &'a Replay,
-    seen: HashMap<String, u32>,
+    /// How often each id has come, by its hash.
+    seen: HashMap<u64, u32>,
+    wanted: BTreeSet<&'a str>,
     unmatched: BTreeSet<&'a str>,
+    unused_rules: BTreeSet<usize>,
     hosts: BTreeSet<String>,
     /// For each secret that is not given, the accounts that need it.
     missing: BTreeMap<String, BTreeSet<String>>,
@@ -50,12 +57,14 @@ struct Check<'a> {
 
 impl Suite {
     pub fn check(records: Reader, selection: &Selection, replay: &Replay) -> Result<Self> {
-        let unmatched = selection.sessions.iter().map(String::as_str).collect();
+        let wanted: BTreeSet<_> = selection.sessions.iter().map(String::as_str).collect();
         let mut check = Check {
             selection,
             replay,
             seen: HashMap::new(),
-            unmatched,
+            unmatched: wanted.clone(),
+            wanted,
+            unused_rules: (0..replay.rules.list.len()).collect(),
             hosts: BTreeSet::new(),
             missing: BTreeMap::new(),
         };
@@ -72,7 +81,7 @@ impl Suite {
             let session: Session = line.parse()?;
             let length = session.requests.len() as u64;
             if let Some(occurrence) = check.session(session, &line)? {
-                writeln!(lines, "{}", line.text).context("cannot write to a temporary file")?;
+                writeln!(lines, "{}", line.text).context(NO_ROOM)?;
                 occurrences.push(occurrence);
                 requests += length;
             }
@@ -83,11 +92,15 @@ impl Suite {
                 "the input holds {name} records and no session (a capture goes through log2sess first)"
             );
         }
+        ensure!(
+            !check.seen.is_empty(),
+            "the input holds no session, so nothing would be tested"
+        );
         check.finish(occurrences.is_empty())?;
         let mut lines = lines
             .into_inner()
             .map_err(|error| error.into_error())
-            .context("cannot write to a temporary file")?;
+            .context(NO_ROOM)?;
         lines.rewind()?;
         Ok(Self {
             lines,
@@ -113,21 +126,25 @@ impl Check<'_> {
         let Session {
             id, host, requests, ..
         } = session;
-        let count = self.seen.entry(id.clone()).or_default();
+        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&id);
+        let count = self.seen.entry(hash).or_default();
         let occurrence = std::mem::replace(count, *count + 1);
-        let Selection {
-            sessions,
-            host: wanted_host,
-            ..
-        } = self.selection;
-        let names = [id.clone(), format!("{id}:{occurrence}")];
-        if !sessions.is_empty() && !names.iter().any(|name| sessions.contains(name)) {
-            return Ok(None);
+        // Sessions that are left out count too, so that one rules file serves any selection.
+        requests.iter().for_each(|request| self.note_rules(request));
+        if !self.wanted.is_empty() {
+            let names =
+                [&id, &format!("{id}:{occurrence}")].map(|name| self.wanted.get(name.as_str()));
+            if names == [None; 2] {
+                return Ok(None);
+            }
+            for name in names.into_iter().flatten() {
+                self.unmatched.remove(name);
+            }
         }
-        self.unmatched
-            .retain(|wanted| !names.iter().any(|name| name == wanted));
         if let Some(host) = host {
-            let is_other = wanted_host
+            let is_other = self
+                .selection
+                .host
                 .as_ref()
                 .is_some_and(|wanted| !wanted.eq_ignore_ascii_case(&host));
             self.hosts.insert(host);
@@ -145,6 +162,21 @@ impl Check<'_> {
             }
         }
         Ok(Some(occurrence))
+    }
+
+    fn note_rules(&mut self, request: &Request) {
+        if self.unused_rules.is_empty() {
+            return;
+        }
+        let mut addresses = Addresses::default();
+        visit_request(request, |address, field| {
+            let own = addresses.next(address, field);
+            let address = own.as_deref().unwrap_or(address);
+            let rule = self.replay.rules.find(&request.target, address, field);
+            if let Some((number, _)) = rule.filter(|_| !is_in_referer(address)) {
+                self.unused_rules.remove(&number);
+            }
+        });
     }
 
     fn permit(&self, request: &Request) -> Result<()> {
@@ -191,6 +223,9 @@ impl Check<'_> {
             "the suite has no session {}",
             listed(self.unmatched)
         );
+        if let Some(&number) = self.unused_rules.first() {
+            return Err(self.replay.rules.unused(number));
+        }
         let is_settled = if self.selection.host.is_some() {
             !is_empty || self.hosts.is_empty()
         } else {

@@ -12,6 +12,7 @@ use crate::run::TOOL;
 const MAX_SHOWN: usize = 5;
 const MAX_SHOWN_TARGET_BYTES: usize = 100;
 
+/// What a replay did. It displays as the summary.
 #[derive(Default)]
 pub struct Tally {
     sessions: u64,
@@ -22,10 +23,12 @@ pub struct Tally {
     departed_requests: u64,
     departures: BTreeMap<String, u64>,
     shown: Vec<String>,
+    /// What was saved and restored.
+    pub(crate) states: Option<String>,
 }
 
 impl Tally {
-    pub fn of_one_session() -> Self {
+    pub(crate) fn of_one_session() -> Self {
         Self {
             sessions: 1,
             ..Self::default()
@@ -33,7 +36,7 @@ impl Tally {
     }
 
     /// Counts an exchange of the one session that this tally is of.
-    pub fn count(&mut self, exchange: &Exchange) {
+    pub(crate) fn count(&mut self, exchange: &Exchange) {
         self.requests += 1;
         self.responses += u64::from(exchange.response.is_some());
         self.rebound += exchange.rebound.len() as u64;
@@ -66,7 +69,7 @@ impl Tally {
         }
     }
 
-    pub fn add(&mut self, other: Self) {
+    pub(crate) fn add(&mut self, other: Self) {
         self.sessions += other.sessions;
         self.requests += other.requests;
         self.responses += other.responses;
@@ -80,15 +83,16 @@ impl Tally {
         self.shown.truncate(MAX_SHOWN);
     }
 
-    pub fn requests(&self) -> u64 {
+    pub(crate) fn requests(&self) -> u64 {
         self.requests
     }
 
+    /// Whether any request did not run as it was recorded.
     pub fn left_the_recording(&self) -> bool {
         self.departed_requests > 0
     }
 
-    pub fn close(&self) -> Close {
+    pub(crate) fn close(&self) -> Close {
         Close::new(TOOL)
             .with("sessions", self.sessions)
             .with("requests", self.requests)
@@ -101,6 +105,9 @@ impl Tally {
 
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(states) = &self.states {
+            write!(f, "{states}; ")?;
+        }
         write!(
             f,
             "{}, {}, {}; ",

@@ -221,42 +221,132 @@ fn one_occurrence_of_one_session_can_be_replayed_alone() {
 }
 
 #[test]
-fn a_server_that_hangs_resets_or_never_ends_fails_that_request_alone() {
-    let mock = Mock::driving(|seen, stream| match seen.target() {
+fn a_server_that_misbehaves_fails_that_request_alone() {
+    let packed = Shell::new();
+    packed.ok("head -c 70M /dev/zero | gzip -1 | gzip > twice");
+    let bomb = std::fs::read(packed.path("twice")).unwrap();
+    let mock = Mock::driving(move |seen, stream| match seen.target() {
         "/hang" => {}
         "/reset" => stream.shutdown(Shutdown::Both).unwrap(),
         "/endless" => stream.write_all(b"HTTP/1.1 200 OK\r\n\r\nmore").unwrap(),
+        "/headers" => {
+            let head = format!("HTTP/1.1 200 OK\r\n{}", "X-More: more\r\n".repeat(100_000));
+            let _ = stream.write_all(head.as_bytes());
+        }
+        "/bomb" => stream
+            .write_all(&response(200, &["Content-Encoding: gzip, gzip"], &bomb))
+            .unwrap(),
         _ => stream.write_all(&response(200, &[], "")).unwrap(),
     });
-    let shell = shell_with(&[["/hang", "/reset", "/endless", "/"].map(get).into()]);
-    let exchanges = replay(&shell, &mock, "--timeout 1s", 1).records("exchange");
-    for (exchange, cause) in exchanges.iter().zip([
-        "no response within",
-        "no response: ",
-        "the response did not end",
-    ]) {
-        assert!(
-            exchange["failure"].as_str().unwrap().starts_with(cause),
-            "{exchange}"
-        );
+    for (target, timeout, cause) in [
+        ("/hang", "1s", "no response within"),
+        ("/endless", "1s", "the response did not end"),
+        ("/reset", "1m", "no response: "),
+        ("/headers", "1m", "no response: "),
+        ("/bomb", "1m", "the response expands to more than 64 MiB"),
+    ] {
+        let shell = shell_with(&[vec![get(target), get("/")]]);
+        let exchanges =
+            replay(&shell, &mock, &format!("--timeout {timeout}"), 1).records("exchange");
+        let failure = exchanges[0]["failure"].as_str().unwrap();
+        assert!(failure.starts_with(cause), "{failure}");
+        assert_eq!(exchanges[1]["response"]["status"], 200);
     }
-    assert_eq!(exchanges[3]["response"]["status"], 200);
 }
 
 #[test]
 fn a_hung_target_is_given_up_and_every_request_is_still_accounted_for() {
-    let mock = Mock::driving(|_, _| {});
-    let exchanges = replay(
-        &shell_with(&[vec![get("/"); 50]]),
-        &mock,
-        "--timeout 50ms",
-        1,
-    )
-    .records("exchange");
-    assert_eq!(
-        exchanges[49]["failure"],
-        "not sent: the target has stopped answering"
-    );
+    for answer in ["", "HTTP/1.1 200 OK\r\n\r\nnever ends"] {
+        let mock = Mock::answering(move |_| answer.into());
+        let shell = shell_with(&[vec![get("/"); 50]]);
+        let exchanges = replay(&shell, &mock, "--timeout 50ms", 1).records("exchange");
+        assert_eq!(
+            exchanges[49]["failure"],
+            "not sent: the target has stopped answering"
+        );
+    }
+}
+
+#[test]
+fn a_request_that_cannot_be_sent_is_reported() {
+    let headers = vec![["X-More", "more"]; 40_000];
+    let shell = shell_with(&[vec![
+        json!({"method": "GET", "target": "/", "headers": headers}),
+        json!({"method": "CONNECT", "target": "/"}),
+        get(&"/long".repeat(20_000)),
+    ]]);
+    let exchanges = replay(&shell, &plain_server(), "", 1).records("exchange");
+    let kinds: Vec<_> = exchanges
+        .iter()
+        .map(|exchange| &exchange["departures"][0]["kind"])
+        .collect();
+    assert_eq!(kinds, ["invalid"; 3]);
+}
+
+#[test]
+fn a_refused_secret_is_a_departure_at_the_login() {
+    let mock =
+        Mock::answering(|seen| response(if seen.target() == "/api" { 401 } else { 200 }, &[], ""));
+    let body = json!({"text": "user=bob&password={{secret:password:bob}}"});
+    let shell = shell_with(&[
+        vec![json!({"method": "POST", "target": "/login", "status": 302, "body": body})],
+        vec![
+            json!({"method": "GET", "target": "/api", "status": 200, "headers": [["X-Key", "{{secret:key}}"]]}),
+        ],
+        vec![get("/api")],
+    ]);
+    shell.write("secrets", "password=wrong one\nkey=wrong too");
+    let exchanges = replay(&shell, &mock, "--secrets secrets", 1).records("exchange");
+    let kinds: Vec<_> = exchanges
+        .iter()
+        .map(|exchange| &exchange["departures"][0]["kind"])
+        .collect();
+    assert_eq!(kinds, ["login", "login", "status"]);
+}
+
+#[test]
+fn input_that_is_empty_endless_or_deep_is_refused_before_the_first_request() {
+    let (mock, shell) = (plain_server(), shell_with(&[vec![get("/?word=heron")]]));
+    let deep = |start: &str| format!("{start}{}", "[".repeat(100_000));
+    shell
+        .write("deep", deep(r#"{"type":"session","id":"a","why":"#))
+        .write("deep.toml", deep("value = "))
+        .write("typo.toml", "\n[[value]]\nfield = 'wrod'\ntext = 'otter'\n")
+        .write("binary", b"a=\xff\x00");
+    for (flags, cause) in [
+        ("/dev/null", "holds no session"),
+        ("deep", "deep: line 1"),
+        ("binary", "binary: line 1"),
+        ("--secrets binary", "cannot read binary"),
+        ("--secrets /dev/zero", "limit of 16 MiB"),
+        ("--rules deep.toml", "deep.toml: line 1"),
+        (
+            "--rules typo.toml",
+            "typo.toml: line 2: no request has a field `wrod`",
+        ),
+    ] {
+        let said = replay(&shell, &mock, flags, 2).stderr;
+        assert!(said.contains(cause), "{said}");
+    }
+    assert!(mock.seen().is_empty());
+}
+
+#[test]
+fn a_signal_lets_a_restore_finish_and_a_second_one_ends_it() {
+    let (mock, shell) = (plain_server(), shell_with(&vec![vec![get("/")]; 2]));
+    // As a terminal does, this signals the replay's whole process group.
+    let interrupt = "kill -INT -$PPID; until grep -q waiting said; do sleep 0.05; done";
+    let restoring = |then: &str| {
+        format!(
+            r#"mkdir -p tmp; set -m; TMPDIR=tmp suite-replay --target {} suite --fixed-state states \
+                --save-command 'touch "$STATE_DIR/a"' --restore-command '{interrupt}; {then}' 2> said &
+            wait $! || {{ status=$?; cat said >&2; rmdir tmp; exit $status; }}"#,
+            mock.url
+        )
+    };
+    shell.fails(&restoring("touch restored"), "interrupted: the output");
+    assert!(shell.path("restored").exists());
+    shell.fails(&restoring("kill -INT -$PPID; sleep 600"), "half restored");
 }
 
 #[test]
