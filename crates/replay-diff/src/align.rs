@@ -21,6 +21,8 @@ pub(crate) struct Change<'t> {
 
 pub(crate) enum What<'t> {
     Value(Vec<Edit>),
+    /// A space came or went before a text.
+    Spacing,
     Parts {
         removed: Vec<&'t Node>,
         added: Vec<&'t Node>,
@@ -71,6 +73,8 @@ impl<'t> Walk<'_, '_, 't> {
         let edits = self.edits(old, new);
         if !edits.is_empty() {
             self.note(What::Value(edits));
+        } else if old.is_respaced(new) {
+            self.note(What::Spacing);
         }
         self.fields(&old.fields, &new.fields);
         if old.unordered.get() {
@@ -89,6 +93,7 @@ impl<'t> Walk<'_, '_, 't> {
     fn agree(&self, old: &Node, new: &Node) -> bool {
         old.exact == new.exact
             || (old.is_like(new)
+                && !old.is_respaced(new)
                 && old.fields.len() == new.fields.len()
                 && old.children.len() == new.children.len()
                 && self.edits(old, new).is_empty()

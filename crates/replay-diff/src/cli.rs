@@ -1,12 +1,13 @@
 use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use suite_cli::{Console, Outcome, Tool, counted, grouped};
+use suite_cli::{Console, Outcome, Tool, counted, grouped, would_overwrite, write_file};
 
 use crate::output::junit;
 use crate::output::text::{self, Palette};
-use crate::{Comparator, Input, Report, Rules, Settings, compare};
+use crate::{Comparator, Input, Report, Rules, Settings, compare, departures};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -51,6 +52,10 @@ pub struct Cli {
     #[arg(long)]
     shared_sessions: bool,
 
+    /// Let replays pass that agree but left the recording alike, as both do after a refused login
+    #[arg(long)]
+    allow_departures: bool,
+
     /// What to write [default: text on a terminal, else ndjson]
     #[arg(long, value_enum)]
     format: Option<Format>,
@@ -73,20 +78,19 @@ enum Format {
 
 impl Tool for Cli {
     fn run(self, console: &mut Console) -> Result<Outcome> {
-        let settings = self.settings(console)?;
-        let (expected, actual) = (open(console, &self.expected)?, open(console, &self.actual)?);
-        let noise = self
-            .noise
-            .as_ref()
-            .map(|path| open(console, path))
-            .transpose()?;
-        let progress = console.progress(None, "exchanges");
-        let report = compare(expected, actual, noise, &settings, |done| {
-            progress.inc(done)
+        self.check_files()?;
+        // What an earlier run left must not pass for the result of this one, even after a kill.
+        self.write_failure("the comparison did not finish")?;
+        let report = self.report(console).inspect_err(|error| {
+            let _ = self.write_failure(&format!("{error:#}"));
         })?;
-        drop(progress);
-        self.write(console, &report)?;
-        summarize(console, &report)?;
+        let shown = self.show(console, &report);
+        let flushed = console.out.flush();
+        // A reader such as `head` may leave early, which does not make the findings go away.
+        if !console.out.reader_left() {
+            shown.and(flushed)?;
+            summarize(console, &report)?;
+        }
         Ok(if report.findings.is_empty() {
             Outcome::Done
         } else {
@@ -96,6 +100,46 @@ impl Tool for Cli {
 }
 
 impl Cli {
+    /// Compares, and writes the files that the flags name.
+    fn report(&self, console: &Console) -> Result<Report> {
+        let settings = self.settings(console)?;
+        let (expected, actual) = (open(console, &self.expected)?, open(console, &self.actual)?);
+        let noise = self.noise.as_ref().map(|path| open(console, path));
+        let progress = console.progress(None, "exchanges");
+        let report = compare(expected, actual, noise.transpose()?, &settings, |done| {
+            progress.inc(done)
+        })?;
+        if let Some(path) = &self.differing {
+            write_with(path, |out| {
+                let mut sessions = report.differing_sessions.iter();
+                sessions.try_for_each(|session| writeln!(out, "{session}"))
+            })?;
+        }
+        if let Some(path) = &self.junit {
+            write_with(path, |out| junit::write(out, &report))?;
+        }
+        Ok(report)
+    }
+
+    fn write_failure(&self, message: &str) -> Result<()> {
+        let is_regular =
+            |path: &&PathBuf| fs::symlink_metadata(path).is_ok_and(|found| found.is_file());
+        if let Some(path) = self.differing.as_ref().filter(is_regular) {
+            fs::remove_file(path).with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        // A pipe takes only one document.
+        let Some(path) = self
+            .junit
+            .as_ref()
+            .filter(|path| path.is_file() || !path.exists())
+        else {
+            return Ok(());
+        };
+        // A full disk has no room for a new file, and would keep the old one.
+        File::create(path).with_context(|| format!("cannot write {}", path.display()))?;
+        write_with(path, |out| junit::write_error(out, message))
+    }
+
     fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
         [&self.expected, &self.actual]
             .into_iter()
@@ -103,23 +147,29 @@ impl Cli {
             .chain(&self.rules)
     }
 
-    fn settings(&self, console: &Console) -> Result<Settings> {
+    fn check_files(&self) -> Result<()> {
         let piped = self.inputs().filter(|path| *path == Path::new("-"));
         ensure!(piped.count() <= 1, "only one input can be standard input");
-        let outputs = self.junit.iter().chain(&self.differing);
-        for output in outputs
-            .filter_map(|path| path.canonicalize().ok())
-            .filter(|path| path.is_file())
-        {
-            let is_input = self
-                .inputs()
-                .any(|path| path.canonicalize().is_ok_and(|path| path == output));
+        for output in self.junit.iter().chain(&self.differing) {
             ensure!(
-                !is_input,
+                !self
+                    .inputs()
+                    .any(|input| would_overwrite(output, Some(input))),
                 "{} is an input, and would be overwritten",
                 output.display()
             );
         }
+        Ok(())
+    }
+
+    fn settings(&self, console: &Console) -> Result<Settings> {
+        ensure!(
+            !self
+                .noise
+                .iter()
+                .any(|noise| would_overwrite(noise, Some(&self.actual))),
+            "--noise is the actual replay, which would excuse every change: give a second replay of the expected version"
+        );
         let mut comparators = self.compare.clone();
         comparators.sort();
         comparators.dedup();
@@ -137,23 +187,12 @@ impl Cli {
             comparators,
             rules,
             shared_sessions: self.shared_sessions,
+            allow_departures: self.allow_departures,
             list_sessions: self.differing.is_some(),
         })
     }
 
-    fn write(&self, console: &mut Console, report: &Report) -> Result<()> {
-        if let Some(path) = &self.junit {
-            let mut xml = Vec::new();
-            junit::write(&mut xml, report)?;
-            write_file(path, &xml)?;
-        }
-        if let Some(path) = &self.differing {
-            let lines = report
-                .differing_sessions
-                .iter()
-                .map(|session| format!("{session}\n"));
-            write_file(path, lines.collect::<String>().as_bytes())?;
-        }
+    fn show(&self, console: &mut Console, report: &Report) -> io::Result<()> {
         let on_terminal = console.out_is_terminal();
         let out = &mut console.out;
         match self.format.unwrap_or(if on_terminal {
@@ -187,8 +226,10 @@ impl Cli {
     }
 }
 
-fn write_file(path: &Path, content: &[u8]) -> Result<()> {
-    fs::write(path, content).with_context(|| format!("cannot write {}", path.display()))
+fn write_with(path: &Path, write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Result<()> {
+    let mut content = Vec::new();
+    write(&mut content)?;
+    write_file(path, content)
 }
 
 fn open(console: &Console, path: &Path) -> Result<Input> {
@@ -228,6 +269,11 @@ fn summarize(console: &mut Console, report: &Report) -> Result<()> {
             "got no response in either replay",
         ),
         (
+            report.departed,
+            "exchange",
+            "left the recording alike in both replays",
+        ),
+        (
             report.unrepeated,
             "exchange",
             "had no counterpart in --noise",
@@ -236,6 +282,13 @@ fn summarize(console: &mut Console, report: &Report) -> Result<()> {
         if count > 0 {
             console.warn(format_args!("{} {what}", counted(count, noun)));
         }
+    }
+    if report
+        .findings
+        .iter()
+        .any(|finding| finding.kind == departures::KIND)
+    {
+        console.warn("replays that fail alike prove nothing: check the secrets, the target and its data, or give --allow-departures");
     }
     Ok(())
 }

@@ -6,16 +6,17 @@ use std::iter;
 use anyhow::{Result, ensure};
 use suite_records::{Comparison, Finding, map_in_order};
 
+use crate::departures::{self, Departures};
 use crate::difference::Difference;
 use crate::findings::{Differing, Findings, session_name};
-use crate::judge::{self, Judge};
+use crate::judge::{self, Judge, Precedents};
 use crate::noise::Habits;
 use crate::partner::{Found, Partner};
 use crate::replay::{Replay, Replayed};
 use crate::{Input, Settings, mix};
 
 /// How much is handed to a thread at once.
-const BATCH_BYTES: usize = 256 << 10;
+const BATCH_BYTES: usize = 512 << 10;
 const BYTES_BESIDE_BODY: usize = 512;
 
 /// What a comparison found.
@@ -27,6 +28,8 @@ pub struct Report {
     pub differing_sessions: BTreeSet<String>,
     /// Exchanges that got no response in either replay, and so were not compared.
     pub unanswered: u64,
+    /// Exchanges that left the recording and showed no difference.
+    pub departed: u64,
     /// Exchanges that the second replay of the expected version lacks.
     pub unrepeated: u64,
 }
@@ -70,9 +73,11 @@ pub fn compare(
     map_in_order(
         batches(expected.replay()?, &mut actual, repeated.as_mut()),
         |batch| {
+            // Of one batch, so that no result depends on the threads.
+            let mut precedents = Precedents::new();
             batch
                 .iter()
-                .map(|case| verdict(&judge, case))
+                .map(|case| verdict(&judge, case, &mut precedents))
                 .collect::<Result<Vec<_>>>()
         },
         |verdicts| {
@@ -94,13 +99,16 @@ pub fn compare(
         count.totals.exchanges > 0 || !settings.shared_sessions,
         "{expected_source} and {actual_source} share no session"
     );
-    let unanswered = count.unanswered;
-    let report = count.into_report(repeated.is_some());
     ensure!(
-        unanswered < report.totals.exchanges || !report.findings.is_empty(),
+        count.unanswered < count.totals.exchanges || !count.findings.is_empty(),
         "no request got a response in {expected_source} or {actual_source}, so nothing was compared"
     );
-    Ok(report)
+    Ok(count.into_report(repeated.is_some(), settings))
+}
+
+/// A second replay that failed to log in would pass off whole pages as noise.
+fn can_teach(repeated: &Replayed, expected: &Replayed) -> bool {
+    departures::is_logged_out(&repeated.record) == departures::is_logged_out(&expected.record)
 }
 
 fn learn_habits(expected: Input, repeated: Input, settings: &Settings) -> Result<Habits> {
@@ -111,8 +119,10 @@ fn learn_habits(expected: Input, repeated: Input, settings: &Settings) -> Result
     let mut habits = Habits::default();
     let mut repeated = Partner::new(repeated.replay()?);
     let samples_of = |case: &Case| match &case.actual {
-        Found::Exchange(again) => judge.samples(&case.expected, again),
-        Found::SessionOnly | Found::Nothing => Ok(Vec::new()),
+        Found::Exchange(again) if can_teach(again, &case.expected) => {
+            judge.samples(&case.expected, again)
+        }
+        _ => Ok(Vec::new()),
     };
     map_in_order(
         batches(expected.replay()?, &mut repeated, None),
@@ -144,6 +154,7 @@ fn batches(
                 .as_mut()
                 .map(|partner| partner.find(&expected.record));
             let repeated = repeated.transpose()?.and_then(Found::into_exchange);
+            let repeated = repeated.filter(|repeated| can_teach(repeated, &expected));
             bytes += BYTES_BESIDE_BODY + expected.record.raw_body().map_or(0, str::len);
             batch.push(Case {
                 expected,
@@ -162,15 +173,21 @@ struct Verdict {
     is_compared: bool,
     is_unanswered: bool,
     is_repeated: bool,
+    is_sent: bool,
     differing: Option<Differing>,
+    departed: Option<Differing>,
 }
 
-fn verdict(judge: &Judge, case: &Case) -> Result<Verdict> {
+fn verdict(judge: &Judge, case: &Case, precedents: &mut Precedents) -> Result<Verdict> {
     let expected = &case.expected;
     let is_compared = matches!(case.actual, Found::Exchange(_));
+    let mut departed = None;
     let differing = match &case.actual {
         Found::Exchange(actual) => {
-            let differences = judge.differences(expected, actual, case.repeated.as_ref())?;
+            let differences =
+                judge.differences(expected, actual, case.repeated.as_ref(), precedents)?;
+            let departure = departures::of(&actual.record).filter(|_| differences.is_empty());
+            departed = departure.map(|departure| differing(actual, vec![departure]));
             (!differences.is_empty()).then(|| differing(actual, differences))
         }
         Found::SessionOnly => Some(unmatched(expected, true, Side::Expected)),
@@ -182,7 +199,9 @@ fn verdict(judge: &Judge, case: &Case) -> Result<Verdict> {
         is_compared,
         is_unanswered: is_compared && differing.is_none() && expected.record.response.is_none(),
         is_repeated: case.repeated.is_some(),
+        is_sent: departures::is_sent(&expected.record),
         differing,
+        departed,
     })
 }
 
@@ -225,7 +244,9 @@ struct Count {
     findings: Findings,
     sessions: Option<BTreeSet<String>>,
     totals: Comparison,
+    departures: Departures,
     expected: u64,
+    sent: u64,
     unanswered: u64,
     unrepeated: u64,
     last_session: Option<u64>,
@@ -241,7 +262,11 @@ impl Count {
             self.totals.exchanges += 1;
             self.totals.differing += u64::from(verdict.differing.is_some());
             self.unanswered += u64::from(verdict.is_unanswered);
+            self.sent += u64::from(verdict.is_sent);
             self.unrepeated += u64::from(!verdict.is_repeated);
+        }
+        if let Some(departed) = &verdict.departed {
+            self.departures.add(departed);
         }
         if let Some(differing) = &verdict.differing {
             self.note(differing);
@@ -255,15 +280,21 @@ impl Count {
         }
     }
 
-    fn into_report(mut self, has_noise: bool) -> Report {
+    fn into_report(mut self, has_noise: bool, settings: &Settings) -> Report {
         self.totals.unlisted = self.findings.unlisted;
-        let findings = self.findings.into_list();
+        let departed = self.departures.count;
+        let mut findings = Vec::new();
+        if !settings.allow_departures {
+            findings = self.departures.into_findings(self.sent);
+        }
+        findings.extend(self.findings.into_list());
         self.totals.findings = findings.len() as u64;
         Report {
             findings,
             totals: self.totals,
             differing_sessions: self.sessions.unwrap_or_default(),
             unanswered: self.unanswered,
+            departed,
             unrepeated: if has_noise { self.unrepeated } else { 0 },
         }
     }

@@ -24,6 +24,8 @@ pub(crate) struct Difference {
     pub value_key: u64,
     /// Equal where the same spot of a template changed, in whatever way.
     pub place_key: u64,
+    /// Whether the same change on another page is the same finding.
+    pub is_telling: bool,
 }
 
 impl Difference {
@@ -36,17 +38,20 @@ impl Difference {
             actual: excerpt(actual, 0..actual.len()),
             value_key: [kind, expected, actual].map(hash).into_iter().fold(0, mix),
             place_key: hash(kind),
+            is_telling: false,
         }
     }
 
     pub(crate) fn of(change: &Change) -> Self {
         match &change.what {
             What::Value(edits) => Self::of_value(change, edits),
+            What::Spacing => Self::of_spacing(change),
             What::Parts { removed, added } => Self::of_parts(change, removed, added),
             What::Order { expected, actual } => Self {
                 kind: "order",
                 place: place(&change.trail, None),
                 place_key: mix(template(&change.trail), hash("order")),
+                is_telling: false,
                 ..Self::of_parts(change, expected, actual)
             },
         }
@@ -75,11 +80,8 @@ impl Difference {
         let is_telling =
             |value: &&str| value.len() >= 3 && !["true", "false", "null"].contains(value);
         let place_key = template(&change.trail);
-        let scope = if values.iter().flatten().any(is_telling) {
-            0
-        } else {
-            place_key
-        };
+        let is_telling = values.iter().flatten().any(is_telling);
+        let scope = if is_telling { 0 } else { place_key };
         Self {
             kind: kind_of(old),
             place: place(&change.trail, None),
@@ -87,6 +89,27 @@ impl Difference {
             actual,
             value_key: values.into_iter().flatten().map(hash).fold(scope, mix),
             place_key,
+            is_telling,
+        }
+    }
+
+    fn of_spacing(change: &Change) -> Self {
+        let (old, new) = change.nodes();
+        let before = text_before(change.trail.iter().map(|pair| pair.0));
+        let side = |node: &Node| Excerpt {
+            before: before.trim_end().to_owned(),
+            changed: " ".repeat(usize::from(node.is_spaced == Some(true))),
+            after: start(&node.value, CONTEXT_BYTES),
+        };
+        let place_key = mix(template(&change.trail), hash("spacing"));
+        Self {
+            kind: "text",
+            place: place(&change.trail, None),
+            expected: side(old),
+            actual: side(new),
+            value_key: place_key,
+            place_key,
+            is_telling: false,
         }
     }
 
@@ -115,11 +138,14 @@ impl Difference {
                 mix(template(&change.trail), first_shape(removed)),
                 first_shape(added),
             ),
+            is_telling: true,
         }
     }
 
-    /// Two bodies that must be equal byte for byte, shown at their first difference.
-    pub(crate) fn of_raw(expected: &str, actual: &str) -> Self {
+    /// Two bodies that are not parsed, shown at their first difference after these offsets.
+    pub(crate) fn of_raw(expected: &str, actual: &str, [old_from, new_from]: [usize; 2]) -> Self {
+        let (passed, expected) = expected.split_at(old_from);
+        let actual = &actual[new_from..];
         let same = expected.floor_char_boundary(common_prefix(expected, actual));
         let start = expected[..same]
             .rfind('\n')
@@ -127,7 +153,11 @@ impl Difference {
         let [old, new] =
             [expected, actual].map(|text| text[start..].split_inclusive('\n').next().unwrap_or(""));
         let differing = differing_words(old, new);
-        let place = format!("line {}", expected[..start].lines().count() + 1);
+        let line_ends = |text: &str| memchr::memchr_iter(b'\n', text.as_bytes()).count();
+        let place = format!(
+            "line {}",
+            line_ends(passed) + line_ends(&expected[..start]) + 1
+        );
         Self {
             expected: excerpt(old, differing.expected.clone()),
             actual: excerpt(new, differing.actual.clone()),

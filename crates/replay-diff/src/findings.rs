@@ -69,6 +69,10 @@ impl Findings {
         }
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.spots.is_empty()
+    }
+
     /// The spot and the value that a difference counts for, made if there is room.
     fn home_of(
         &mut self,

@@ -1,5 +1,6 @@
 //! Compares one exchange with its counterpart.
 
+use std::collections::HashMap;
 use std::iter;
 use std::time::{Duration, Instant};
 
@@ -7,7 +8,7 @@ use anyhow::Result;
 
 use crate::align::{self, Change};
 use crate::difference::Difference;
-use crate::masks::{Elsewhere, Masks};
+use crate::masks::{Elsewhere, Masks, Skimmed};
 use crate::noise::{Habits, Noise, Sample};
 use crate::replay::{Record, Replayed};
 use crate::response::{Content, Origins, Syntax, media_type};
@@ -29,6 +30,10 @@ pub(crate) struct Judge<'a> {
     pub habits: &'a Habits,
 }
 
+/// What earlier pages were found to differ in, by the key of their skimmed edits. A fault in a
+/// template shows on every page, and is parsed only once.
+pub(crate) type Precedents = HashMap<u64, Vec<Difference>>;
+
 /// The expected exchange, the actual one and perhaps the repeated one, with their decoded texts.
 struct Sides<'a> {
     exchanges: &'a [&'a Replayed],
@@ -41,12 +46,13 @@ impl Judge<'_> {
         expected: &Replayed,
         actual: &Replayed,
         repeated: Option<&Replayed>,
+        precedents: &mut Precedents,
     ) -> Result<Vec<Difference>> {
         let is_alike = |other: &&Replayed| outcome(&other.record) == outcome(&expected.record);
         if let Some(flaky) = repeated.filter(|repeated| !is_alike(repeated))
             && outcome(&flaky.record) == outcome(&actual.record)
         {
-            return self.differences(flaky, actual, None);
+            return self.differences(flaky, actual, None, precedents);
         }
         if let Some(difference) = outcome_difference(&expected.record, &actual.record) {
             return Ok(vec![difference]);
@@ -56,7 +62,7 @@ impl Judge<'_> {
             .chain(repeated.filter(is_alike))
             .collect();
         let mut differences = Vec::new();
-        let whole = self.compare(&exchanges, |change| {
+        let whole = self.compare(&exchanges, Some(precedents), |change| {
             differences.push(Difference::of(change))
         })?;
         differences.extend(whole);
@@ -68,19 +74,20 @@ impl Judge<'_> {
         let mut samples = Vec::new();
         if outcome(&expected.record) == outcome(&repeated.record) {
             let target = &expected.record.target;
-            self.compare(&[expected, repeated], |change| {
+            self.compare(&[expected, repeated], None, |change| {
                 samples.extend(Sample::all_of(change, target))
             })?;
         }
         Ok(samples)
     }
 
-    /// Visits the changes in headers and body. Bodies that have no tree give one difference.
+    /// Visits the changes in headers and body. Gives the differences that were found without a tree.
     fn compare(
         &self,
         exchanges: &[&Replayed],
+        precedents: Option<&mut Precedents>,
         mut visit: impl FnMut(&Change),
-    ) -> Result<Option<Difference>> {
+    ) -> Result<Vec<Difference>> {
         let (expected, actual) = (exchanges[EXPECTED], exchanges[ACTUAL]);
         let origins = Origins::of(exchanges.iter().copied());
         let mut leads_elsewhere = false;
@@ -119,35 +126,69 @@ impl Judge<'_> {
             || (leads_elsewhere && is_redirect)
             || is_retyped
         {
-            return Ok(None);
+            return Ok(Vec::new());
         }
         if self.settings.comparators.contains(&Comparator::Raw) {
             let contents = exchanges.iter().map(|exchange| Content::of(exchange));
-            return Ok(whole_difference(&contents.collect::<Result<Vec<_>>>()?));
+            return Ok(Vec::from_iter(whole_difference(
+                &contents.collect::<Result<Vec<_>>>()?,
+            )));
         }
         let contents = exchanges.iter().map(|exchange| origins.content(exchange));
         let contents = contents.collect::<Result<Vec<_>>>()?;
         let Some(texts) = contents.iter().map(Content::text).collect() else {
-            return Ok(whole_difference(&contents));
+            return Ok(Vec::from_iter(whole_difference(&contents)));
         };
-        Ok(self.compare_texts(&Sides { exchanges, texts }, visit))
+        Ok(self.compare_texts(&Sides { exchanges, texts }, precedents, visit))
     }
 
-    fn compare_texts(&self, sides: &Sides, visit: impl FnMut(&Change)) -> Option<Difference> {
+    fn compare_texts(
+        &self,
+        sides: &Sides,
+        precedents: Option<&mut Precedents>,
+        visit: impl FnMut(&Change),
+    ) -> Vec<Difference> {
         let (expected, actual) = (sides.texts[EXPECTED], sides.texts[ACTUAL]);
         let syntax = Syntax::of(&media_type(sides.exchanges[EXPECTED]), expected);
-        // Most pages differ in a token or the time alone, which takes no parsing to see.
-        if expected == actual
-            || (syntax == Syntax::Html && self.masks(sides, ACTUAL).markup_agrees(expected, actual))
-        {
-            return None;
-        }
+        let skim = |other: usize| {
+            let masks = self.masks(sides, other);
+            masks.skim(expected, sides.texts[other], syntax.mark())
+        };
         if sides.texts.iter().any(|text| text.len() > MAX_PARSED_BYTES) {
-            return Some(Difference::of_raw(expected, actual));
+            let shown = |skimmed: Skimmed| Difference::of_raw(expected, actual, skimmed.first);
+            return Vec::from_iter(skim(ACTUAL).map(shown));
         }
-        let trees = syntax.trees(&sides.texts, self.settings);
-        self.changes(sides, &trees).iter().for_each(visit);
-        None
+        // Most pages differ in a token or the time alone, which takes no parsing to see.
+        let is_page = syntax == Syntax::Html;
+        let skimmed = is_page.then(|| skim(ACTUAL));
+        if expected == actual || matches!(skimmed, Some(None)) {
+            return Vec::new();
+        }
+        let has_noise = sides.texts.get(REPEATED).is_some_and(|&repeated| {
+            repeated != expected && !(is_page && skim(REPEATED).is_none())
+        });
+        let is_judged_by_place =
+            has_noise || !self.habits.is_empty() || self.settings.rules.has_selectors();
+        let edited = skimmed.flatten().filter(|_| !is_judged_by_place);
+        let case = precedents.zip(edited.and_then(|edited| Some((edited.key?, edited.pieces))));
+        if let Some((precedents, (key, _))) = &case
+            && let Some(differences) = precedents.get(key)
+        {
+            return differences.clone();
+        }
+        let parsed = &sides.texts[..=if has_noise { REPEATED } else { ACTUAL }];
+        let trees = syntax.trees(parsed, self.settings);
+        let changes = self.changes(sides, &trees);
+        let Some((precedents, (key, pieces))) = case else {
+            changes.iter().for_each(visit);
+            return Vec::new();
+        };
+        let differences: Vec<_> = changes.iter().map(Difference::of).collect();
+        // An edit that did not count here may count on another page.
+        if differences.len() == pieces && differences.iter().all(|found| found.is_telling) {
+            precedents.insert(key, differences.clone());
+        }
+        differences
     }
 
     fn changes<'t>(&self, sides: &Sides, trees: &'t [Node]) -> Vec<Change<'t>> {
@@ -249,7 +290,7 @@ fn whole_difference(contents: &[Content]) -> Option<Difference> {
         return None;
     }
     Some(match expected.text().zip(actual.text()) {
-        Some((expected, actual)) => Difference::of_raw(expected, actual),
+        Some((expected, actual)) => Difference::of_raw(expected, actual, [0; 2]),
         None => Difference::whole("body", "body", &digest, &actual.digest()),
     })
 }

@@ -24,6 +24,7 @@
 mod align;
 mod cli;
 mod compare;
+mod departures;
 mod difference;
 mod findings;
 mod input;

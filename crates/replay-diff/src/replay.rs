@@ -6,7 +6,7 @@ use std::{thread, vec};
 use anyhow::{Error, Result, anyhow};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use suite_records::{Block, Headers, Kind, Line, Open, Reader, Sighting, header};
+use suite_records::{Block, Departure, Headers, Kind, Line, Open, Reader, Sighting, header};
 
 use crate::masks::{Clock, Origin};
 
@@ -21,6 +21,8 @@ pub(crate) struct Record {
     time: String,
     pub method: String,
     pub target: String,
+    #[serde(default)]
+    pub departures: Vec<Departure>,
     pub failure: Option<String>,
     pub response: Option<RawResponse>,
 }

@@ -164,6 +164,15 @@ impl Syntax {
         }
     }
 
+    /// What a document can be cut before, without cutting a value.
+    pub(crate) fn mark(self) -> char {
+        match self {
+            Self::Html => '<',
+            Self::Json => '{',
+            Self::Lines => '\n',
+        }
+    }
+
     /// The trees of all texts, or of their lines if any is broken or too deep.
     pub(crate) fn trees(self, texts: &[&str], settings: &Settings) -> Vec<Node> {
         let parse = |text: &&str| match self {

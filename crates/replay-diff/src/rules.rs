@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::Read;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use regex::{Captures, Regex};
 use scraper::{ElementRef, Selector};
 use serde::Deserialize;
@@ -13,6 +13,9 @@ use toml::Spanned;
 use crate::json_path::JsonPath;
 use crate::masks::Mask;
 
+const MAX_FILE_BYTES: usize = 16 << 20;
+/// The selector parser recurses at each.
+const MOST_BRACKETS: usize = 64;
 const STAND_IN: &str = "{masked}";
 
 #[derive(Default, Deserialize)]
@@ -46,8 +49,13 @@ impl Rules {
     pub fn read(input: impl Read, source: &str) -> Result<Self> {
         let mut text = String::new();
         decode_text(input)
+            .take(MAX_FILE_BYTES as u64 + 1)
             .read_to_string(&mut text)
             .with_context(|| format!("cannot read {source}"))?;
+        ensure!(
+            text.len() <= MAX_FILE_BYTES,
+            "{source} is longer than the limit of 16 MiB"
+        );
         Self::parse(&text).with_context(|| source.to_owned())
     }
 
@@ -68,6 +76,11 @@ impl Rules {
             ignored_headers: file.ignore_headers,
             unmasked: file.unmask,
         })
+    }
+
+    /// Whether what counts in a page depends on where it stands.
+    pub(crate) fn has_selectors(&self) -> bool {
+        !self.ignored_elements.is_empty() || !self.unordered_elements.is_empty()
     }
 
     /// Whether an attribute is ignored, or with `None` the whole element.
@@ -103,7 +116,7 @@ fn compile<T>(text: &str, rules: &[Spanned<String>], one: fn(&str) -> Result<T>)
             format!(
                 "line {}: `{}`",
                 line_at(text, rule.span().start),
-                rule.get_ref()
+                &rule.get_ref()[..rule.get_ref().floor_char_boundary(100)]
             )
         };
         one(rule.get_ref()).with_context(place)
@@ -120,6 +133,10 @@ fn line_at(text: &str, offset: usize) -> usize {
 }
 
 fn selector(rule: &str) -> Result<Selector> {
+    ensure!(
+        rule.matches(['(', '[', '{']).count() <= MOST_BRACKETS,
+        "more than {MOST_BRACKETS} brackets"
+    );
     Selector::parse(rule).ok().context("not a CSS selector")
 }
 

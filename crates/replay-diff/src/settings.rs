@@ -24,6 +24,8 @@ pub struct Settings {
     pub rules: Rules,
     /// Pass over sessions that only one replay holds.
     pub shared_sessions: bool,
+    /// Let replays pass that agree and have left the recording, even at a login.
+    pub allow_departures: bool,
     /// Name every session that differs, which takes memory for each.
     pub list_sessions: bool,
 }
@@ -34,6 +36,7 @@ impl Default for Settings {
             comparators: vec![Comparator::All],
             rules: Rules::default(),
             shared_sessions: false,
+            allow_departures: false,
             list_sessions: false,
         }
     }

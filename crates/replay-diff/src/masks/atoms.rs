@@ -9,7 +9,7 @@ use regex::Regex;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::plain::Plain;
-use super::{dates, elapsed};
+use super::{MARGIN, dates, elapsed};
 
 /// The key of whatever may be noise, so that a diff lines such atoms up.
 const MAYBE_NOISE: u64 = 0;
@@ -24,6 +24,14 @@ static SHAPE: LazyLock<Regex> = LazyLock::new(|| {
     );
     crate::pattern(&format!(
         r"{placeholder}|\b(?i:{uuid}|{age}|{date}|{duration})"
+    ))
+});
+
+/// A tag up to the value that it names.
+static NAMING_TAG: LazyLock<Regex> = LazyLock::new(|| {
+    crate::pattern(concat!(
+        r#"^<(?:[^<>]* name=["']([^"'<>]+)["'][^<>]* (?:value|content)=["']"#,
+        r"|(?:[[:alnum:]]+:)?([[:alnum:]-]+)(?: [^<>]*)?>(?:<!\[CDATA\[)?)$"
     ))
 });
 
@@ -119,17 +127,27 @@ impl<'a> Atom<'a> {
         &self.atoms.plain.text[..self.range.start]
     }
 
-    /// The `name` of `name=value`, `name: 'value'` or `"name":"value"`, if this is such a value.
+    /// The name that the text before it gives this value, if any: as in `name=value`,
+    /// `"name":"value"`, `<name>value` or `<field name="name" value="value">`.
     pub(super) fn name(&self) -> &'a str {
+        let before = self.before();
         // As a Content-Security-Policy writes it.
-        if self.before().ends_with("nonce-") {
+        if before.ends_with("nonce-") {
             return "nonce";
         }
+        let near = &before[before.ceil_char_boundary(before.len().saturating_sub(MARGIN))..];
+        let tag = &near[near
+            .trim_end_matches("<![CDATA[")
+            .rfind('<')
+            .unwrap_or(near.len())..];
+        if let Some(found) = NAMING_TAG.captures(tag) {
+            return found
+                .get(1)
+                .or(found.get(2))
+                .map_or("", |name| name.as_str());
+        }
         let padding = [' ', '"', '\'', '\\'];
-        let assigned = self
-            .before()
-            .trim_end_matches(padding)
-            .strip_suffix(['=', ':']);
+        let assigned = before.trim_end_matches(padding).strip_suffix(['=', ':']);
         let name = assigned.unwrap_or_default().trim_end_matches(padding);
         let before_name = name.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '-');
         &name[before_name.len()..]

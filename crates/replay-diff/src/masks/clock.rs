@@ -65,7 +65,7 @@ pub(super) fn follow(moments: [Moment; 2], clocks: &[Clock; 2]) -> bool {
 }
 
 /// Whether each falls within its own replay, in one and the same time zone.
-fn are_current([old, new]: [Moment; 2], [old_clock, new_clock]: [Clock; 2]) -> bool {
+pub(super) fn are_current([old, new]: [Moment; 2], [old_clock, new_clock]: [Clock; 2]) -> bool {
     let fits = |zone| old.is_current(old_clock, zone) && new.is_current(new_clock, zone);
     if old.has_zone && new.has_zone {
         return fits(0);

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use jiff::civil::Date;
+use redaction::stamped_times;
 use regex::{Captures, Regex};
 
 use super::clock::{self, Clock, DAY, HOUR, MINUTE, Moment};
@@ -104,6 +105,30 @@ pub(super) fn follow_the_clocks(expected: &str, actual: &str, clocks: &[Clock; 2
                 .zip(new.moment(day_first, &clocks[1]));
             moments.is_some_and(|moments| clock::follow(moments.into(), clocks))
         })
+}
+
+/// Whether both are encoded times of their own replay, after any common prefix of letters.
+pub(super) fn are_current_stamps(expected: &str, actual: &str, clocks: &[Clock; 2]) -> bool {
+    const LONGEST: usize = 48;
+    if expected.len() != actual.len() || expected.len() > LONGEST {
+        return false;
+    }
+    let shared = expected.bytes().zip(actual.bytes());
+    let prefix = shared.take_while(|(old, new)| old == new && old.is_ascii_alphabetic());
+    let moment = |start| Moment {
+        start,
+        precision: 1,
+        has_zone: true,
+        period: None,
+    };
+    (0..=prefix.count()).any(|from| {
+        let mut times = stamped_times(&expected[from..]).zip(stamped_times(&actual[from..]));
+        times.any(|(old, new)| {
+            clock::by_any_reading(clocks, |clocks| {
+                clock::are_current([old, new].map(moment), clocks)
+            })
+        })
+    })
 }
 
 struct Written<'a>(Captures<'a>);

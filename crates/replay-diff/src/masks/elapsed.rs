@@ -25,6 +25,19 @@ const DURATION_NAMES: [&str; 12] = [
     "requestduration",
 ];
 
+/// Under a vaguer name, such as `duration_ms`, only a shorter time is taken as measured.
+const LONGEST_MS: f64 = 10_000.0;
+const SETTING_WORDS: [&str; 8] = [
+    "animation",
+    "transition",
+    "fade",
+    "max",
+    "min",
+    "default",
+    "wait",
+    "retry",
+];
+
 /// English, German, French and Spanish; long names first.
 const UNITS: [(&str, i64); 7] = [
     (
@@ -38,13 +51,17 @@ const UNITS: [(&str, i64); 7] = [
     ("weeks?|wochen?|semaines?|semanas?|w", 7 * DAY),
     ("years?|jahren|jahr|ans?|años?|yrs?|y", 365 * DAY + 6 * HOUR),
 ];
-const AMOUNT: &str = r"\d{1,4} ?|(?:a few|an?|one|eine[mr]|une?|una) ";
+const AMOUNT: &str =
+    r"(?:\d )?(?:[13]/4|1/2)(?: an)? |half an |\d{1,4} ?|(?:a few|an?|one|eine[mr]|une?|una) ";
 
 static WHOLE_DURATION: LazyLock<Regex> =
     LazyLock::new(|| crate::pattern(&format!("^(?i:{DURATION})$")));
 /// What may follow one of [`DURATION_NAMES`], as in `elapsed_time_in_ms`.
 static NAME_ENDING: LazyLock<Regex> = LazyLock::new(|| {
     crate::pattern("^(?:time)?(?:in)?(?:[mun]|milli|micro|nano)?(?:s|secs?|seconds)?$")
+});
+static SHORT_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    crate::pattern("(?:duration|time|latency)(?:in)?(?:(ms|millis)|(us|micros)|ns|nanos)$")
 });
 static WHOLE_AGE: LazyLock<Regex> =
     LazyLock::new(|| crate::pattern(&format!("^(?i:{})$", age_pattern())));
@@ -71,12 +88,29 @@ pub(super) fn are_durations(before: &str, expected: &str, actual: &str) -> bool 
     WHOLE_DURATION.is_match(expected) && WHOLE_DURATION.is_match(actual) && !is_styling()
 }
 
-pub(super) fn names_a_duration(name: &str) -> bool {
-    let joined = redaction::words(name).concat();
+/// Whether two numbers under this name were measured.
+pub(super) fn are_named(name: &str, expected: &str, actual: &str) -> bool {
+    let words = redaction::words(name);
+    let joined = words.concat();
     let mut endings = DURATION_NAMES
         .iter()
         .filter_map(|known| joined.strip_prefix(known));
-    endings.any(|ending| NAME_ENDING.is_match(ending))
+    if endings.any(|ending| NAME_ENDING.is_match(ending)) {
+        return true;
+    }
+    // A song has a `duration_ms` too, and so has an animation.
+    let is_setting = words
+        .iter()
+        .any(|word| SETTING_WORDS.contains(&word.as_str()));
+    let most = match SHORT_NAME.captures(&joined).filter(|_| !is_setting) {
+        Some(unit) if unit.get(1).is_some() => LONGEST_MS,
+        Some(unit) if unit.get(2).is_some() => LONGEST_MS * 1e3,
+        Some(_) => LONGEST_MS * 1e6,
+        None => return false,
+    };
+    [expected, actual]
+        .iter()
+        .all(|number| number.parse().is_ok_and(|number: f64| number < most))
 }
 
 /// An age as it was written, in seconds.
@@ -98,6 +132,18 @@ pub(super) fn ages_agree(expected: &str, actual: &str, clocks: &[Clock; 2]) -> b
     })
 }
 
+/// An [`AMOUNT`] such as `3`, `an` or `1 1/2`, in quarters.
+fn quarters(amount: &str) -> i64 {
+    let of_word = |word: &str| match word {
+        "1/4" => Some(1),
+        "1/2" | "half" | "Half" => Some(2),
+        "3/4" => Some(3),
+        whole => Some(4 * whole.parse::<i64>().ok()?),
+    };
+    let parts = amount.split(' ').filter_map(of_word);
+    parts.reduce(|sum, part| sum + part).unwrap_or(4)
+}
+
 impl Age {
     fn read(text: &str) -> Option<Self> {
         if !WHOLE_AGE.is_match(text) {
@@ -110,8 +156,9 @@ impl Age {
         };
         for term in TERM.captures_iter(text) {
             let unit = (0..UNITS.len()).find(|unit| term.get(unit + 2).is_some())?;
-            precision = UNITS[unit].1;
-            seconds += term[1].trim().parse().unwrap_or(1) * precision;
+            let (quarters, unit) = (quarters(&term[1]), UNITS[unit].1);
+            precision = if quarters % 4 == 0 { unit } else { unit / 4 };
+            seconds += quarters * unit / 4;
         }
         Some(Self { seconds, precision })
     }

@@ -11,6 +11,7 @@ mod elapsed;
 mod origin;
 mod plain;
 mod runs;
+mod skim;
 mod tokens;
 
 use std::ops::Range;
@@ -22,6 +23,7 @@ use self::atoms::{Atom, Atoms};
 pub(crate) use self::clock::Clock;
 pub(crate) use self::origin::Origin;
 pub(crate) use self::runs::is_number;
+pub(crate) use self::skim::Skimmed;
 pub(crate) use self::tokens::Elsewhere;
 
 /// How much equal text is read round a difference: more than any date or name is long.
@@ -55,9 +57,8 @@ pub(crate) struct Masks<'a> {
 impl Masks<'_> {
     /// The differences that are not noise. `name` is that of the field which holds the values.
     pub(crate) fn edits(&self, name: &str, expected: &str, actual: &str) -> Vec<Edit> {
-        if expected == actual
-            || self.is_named_noise(name, expected.trim_matches('"'), actual.trim_matches('"'))
-        {
+        let (old, new) = (expected.trim_matches('"'), actual.trim_matches('"'));
+        if expected == actual || self.is_named_noise(name, old, new) || self.are_stamps(old, new) {
             return Vec::new();
         }
         let window = differing_window(expected, actual);
@@ -75,24 +76,6 @@ impl Masks<'_> {
             }
         }
         edits
-    }
-
-    /// Whether two pages differ in noise alone, as far as can be told without parsing them.
-    pub(crate) fn markup_agrees(&self, mut expected: &str, mut actual: &str) -> bool {
-        loop {
-            let same = expected.floor_char_boundary(common_prefix(expected, actual));
-            if same == expected.len() && same == actual.len() {
-                return true;
-            }
-            let start = expected[..same].rfind('<').unwrap_or(0);
-            let end = |page: &str| page[same..].find('<').map_or(page.len(), |at| same + at);
-            let (old_end, new_end) = (end(expected), end(actual));
-            let (old, new) = (&expected[start..old_end], &actual[start..new_end]);
-            if old == new || !self.edits("", old, new).is_empty() {
-                return false;
-            }
-            (expected, actual) = (&expected[old_end..], &actual[new_end..]);
-        }
     }
 
     pub(crate) fn diff(&self, expected: &[u64], actual: &[u64]) -> Vec<DiffOp> {
@@ -132,8 +115,13 @@ impl Masks<'_> {
             return false;
         }
         let are_numbers = is_number(expected) && is_number(actual);
-        (self.masks(Mask::Durations) && are_numbers && elapsed::names_a_duration(name))
+        (self.masks(Mask::Durations) && are_numbers && elapsed::are_named(name, expected, actual))
             || (self.masks(Mask::Tokens) && tokens::are_named_tokens(name, expected, actual))
+    }
+
+    fn are_stamps(&self, expected: &str, actual: &str) -> bool {
+        let are_current = |clocks| dates::are_current_stamps(expected, actual, clocks);
+        self.masks(Mask::Dates) && self.clocks.as_ref().is_some_and(are_current)
     }
 
     fn is_random(&self, expected: &str, actual: &str) -> bool {

@@ -27,6 +27,7 @@ pub(super) fn edits(masks: &Masks, expected: &Atom, actual: &Atom) -> Vec<Edit> 
     trim_equal(&mut old, &mut new);
     if masks.is_named_noise(old.all().name(), old.all().plain(), new.all().plain())
         || masks.is_named_noise(expected.name(), expected.plain(), actual.plain())
+        || masks.are_stamps(old.all().plain(), new.all().plain())
     {
         return Vec::new();
     }
@@ -73,7 +74,9 @@ fn is_parallel(old: &Pieces, new: &Pieces) -> bool {
 }
 
 fn edit_unless_random(masks: &Masks, old: &Atom, new: &Atom) -> Option<Edit> {
-    let is_same = old.raw() == new.raw() || masks.is_random(old.plain(), new.plain());
+    let is_same = old.raw() == new.raw()
+        || masks.is_random(old.plain(), new.plain())
+        || masks.are_stamps(old.plain(), new.plain());
     (!is_same).then(|| Edit {
         expected: old.raw_range(),
         actual: new.raw_range(),

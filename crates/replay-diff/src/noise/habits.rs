@@ -73,6 +73,10 @@ impl Value {
 }
 
 impl Habits {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub(crate) fn learn(&mut self, sample: &Sample) {
         if self.0.len() >= MOST_SPOTS && !self.0.contains_key(&sample.spot) {
             return;
@@ -98,7 +102,7 @@ impl Habits {
 
     /// What is left of a change without the edits that stay within what their spot has shown.
     pub(crate) fn filter<'c>(&self, mut change: Change<'c>, target: &str) -> Option<Change<'c>> {
-        if self.0.is_empty() {
+        if self.is_empty() {
             return Some(change);
         }
         let mut samples = Sample::all_of(&change, target).into_iter();

@@ -53,6 +53,7 @@ impl<'t> Noise<'t> {
                         .map(|part| (node as NodeId, part.shape));
                     noise.comings_and_goings.extend(shapes);
                 }
+                What::Spacing => {}
                 What::Order { .. } => node.unordered.set(true),
             }
         }
@@ -87,6 +88,7 @@ impl<'t> Noise<'t> {
                 added.retain(|part| !comes_and_goes(part));
                 !removed.is_empty() || !added.is_empty()
             }
+            What::Spacing => !self.touched.contains(&(old as NodeId)),
             What::Order { expected, .. } => !expected
                 .iter()
                 .all(|part| self.touched.contains(&(*part as NodeId))),

@@ -7,20 +7,32 @@ use quick_xml::escape::escape;
 use super::text::{self, Palette, one_line};
 use crate::Report;
 
-pub(crate) fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
-    let failures = report.findings.len();
-    let counts = format!(
-        r#"tests="{}" failures="{failures}" errors="0""#,
-        failures.max(1)
-    );
+const AGREEMENT: &str = r#"    <testcase classname="replay-diff" name="the replays agree""#;
+const END: &str = "  </testsuite>\n</testsuites>";
+
+fn write_start(out: &mut impl Write, failures: usize, errors: usize) -> io::Result<()> {
+    let tests = failures.max(1);
+    let counts = format!(r#"tests="{tests}" failures="{failures}" errors="{errors}""#);
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
     writeln!(out, "<testsuites {counts}>")?;
-    writeln!(out, r#"  <testsuite name="replay-diff" {counts}>"#)?;
-    if failures == 0 {
-        writeln!(
-            out,
-            r#"    <testcase classname="replay-diff" name="the replays agree"/>"#
-        )?;
+    writeln!(out, r#"  <testsuite name="replay-diff" {counts}>"#)
+}
+
+/// For a comparison that has no result.
+pub(crate) fn write_error(out: &mut impl Write, message: &str) -> io::Result<()> {
+    write_start(out, 0, 1)?;
+    let message = escape(one_line(message));
+    writeln!(
+        out,
+        r#"{AGREEMENT}><error message="{message}"/></testcase>"#
+    )?;
+    writeln!(out, "{END}")
+}
+
+pub(crate) fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
+    write_start(out, report.findings.len(), 0)?;
+    if report.findings.is_empty() {
+        writeln!(out, "{AGREEMENT}/>")?;
     }
     for (number, finding) in (1..).zip(&report.findings) {
         let class = one_line(&format!(
@@ -48,5 +60,5 @@ pub(crate) fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
         )?;
         writeln!(out, "    </testcase>")?;
     }
-    writeln!(out, "  </testsuite>\n</testsuites>")
+    writeln!(out, "{END}")
 }

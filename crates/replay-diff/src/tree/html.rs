@@ -14,6 +14,12 @@ use crate::settings::{Comparator, Settings};
 /// How many siblings on each side are checked for a twin that makes a step ambiguous.
 const NEIGHBOURS: usize = 8;
 
+/// Elements that a line of text runs through.
+pub(super) const INLINE: [&str; 23] = [
+    "a", "abbr", "b", "bdi", "cite", "code", "del", "em", "font", "i", "ins", "kbd", "label",
+    "mark", "q", "s", "small", "span", "strong", "sub", "sup", "time", "u",
+];
+
 /// Group 1 is a tag that a parser keeps only inside a table.
 static TABLE_TAG: LazyLock<Regex> = LazyLock::new(|| {
     crate::pattern(r"(?i-u)<(?:html|table|(caption|col|colgroup|thead|tbody|tfoot|tr|td|th))[\s/>]")
@@ -37,6 +43,7 @@ pub(crate) fn tree(text: &str, settings: &Settings) -> Option<Node> {
     root.children.push(element(
         document.root_element(),
         Nesting::default(),
+        &mut None,
         &settings.rules,
     )?);
     if settings.comparators.contains(&Comparator::All) {
@@ -80,7 +87,15 @@ struct Nesting {
     keeps_space: bool,
 }
 
-fn element(source: ElementRef, outer: Nesting, rules: &Rules) -> Option<Node> {
+/// `None` at the start of a line, and else whether white space has come since its last word.
+type Spacing = Option<bool>;
+
+fn element(
+    source: ElementRef,
+    outer: Nesting,
+    spacing: &mut Spacing,
+    rules: &Rules,
+) -> Option<Node> {
     if outer.depth > MAX_DEPTH {
         return None;
     }
@@ -92,7 +107,12 @@ fn element(source: ElementRef, outer: Nesting, rules: &Rules) -> Option<Node> {
     let mut node = Node::new(Role::Element, tag, String::new());
     (node.step, node.shape) = step(source);
     node.fields = attributes(source, rules);
-    node.children = children(source, inner, rules)?;
+    node.children = if INLINE.contains(&tag) {
+        children(source, inner, spacing, rules)?
+    } else {
+        *spacing = None;
+        children(source, inner, &mut None, rules)?
+    };
     node.unordered.set(
         rules
             .unordered_elements
@@ -139,7 +159,12 @@ fn attributes(source: ElementRef, rules: &Rules) -> Vec<Node> {
     kept.map(attribute).collect()
 }
 
-fn children(source: ElementRef, nesting: Nesting, rules: &Rules) -> Option<Vec<Node>> {
+fn children(
+    source: ElementRef,
+    nesting: Nesting,
+    spacing: &mut Spacing,
+    rules: &Rules,
+) -> Option<Vec<Node>> {
     // A template keeps its content in a fragment of its own.
     let holder = source
         .first_child()
@@ -154,29 +179,49 @@ fn children(source: ElementRef, nesting: Nesting, rules: &Rules) -> Option<Vec<N
         } else if let Some(child) = ElementRef::wrap(child) {
             position += 1;
             if !rules.ignores(&child, None) {
-                children.extend(take_text(&mut text, nesting, rules));
+                children.extend(take_text(&mut text, nesting, spacing, rules));
                 positions.push((children.len(), position));
-                children.push(element(child, nesting, rules)?);
+                children.push(element(child, nesting, spacing, rules)?);
             }
         }
     }
-    children.extend(take_text(&mut text, nesting, rules));
+    children.extend(take_text(&mut text, nesting, spacing, rules));
     number_twins(&mut children, &positions);
     Some(children)
 }
 
-fn take_text(text: &mut String, nesting: Nesting, rules: &Rules) -> Option<Node> {
+fn take_text(
+    text: &mut String,
+    nesting: Nesting,
+    spacing: &mut Spacing,
+    rules: &Rules,
+) -> Option<Node> {
+    let is_space = |character: char| character.is_ascii_whitespace();
+    let is_spaced = spacing.map(|is_spaced| is_spaced || text.starts_with(is_space));
     let value = if nesting.keeps_space {
         text.clone()
     } else {
         collapsed(text)
     };
+    *spacing = if value.is_empty() {
+        is_spaced
+    } else {
+        Some(text.ends_with(is_space))
+    };
     text.clear();
-    (!value.is_empty()).then(|| Node::new(Role::Text, "", String::new()).holding(value, rules))
+    (!value.is_empty()).then(|| {
+        let mut node = Node::new(Role::Text, "", String::new());
+        node.is_spaced = is_spaced.filter(|_| !nesting.keeps_space);
+        node.holding(value, rules)
+    })
 }
 
 pub(super) fn collapsed(text: &str) -> String {
-    text.split_ascii_whitespace().collect::<Vec<_>>().join(" ")
+    let mut words = text.split_ascii_whitespace();
+    let mut joined = String::with_capacity(text.trim_ascii().len());
+    joined.extend(words.next());
+    words.for_each(|word| joined.extend([" ", word]));
+    joined
 }
 
 /// `elements` holds each element's index in `children` and its position among its siblings.

@@ -39,6 +39,8 @@ pub(crate) struct Node {
     /// A hash of the step, less what differs between the pages of one template.
     pub shape: u64,
     pub value: String,
+    /// For text that follows other text on its line: whether white space parts them.
+    pub is_spaced: Option<bool>,
     /// Matched by name: attributes, members and headers.
     pub fields: Vec<Node>,
     /// Matched by order.
@@ -59,6 +61,7 @@ impl Node {
             shape: shape_of(&step),
             step,
             value: String::new(),
+            is_spaced: None,
             fields: Vec::new(),
             children: Vec::new(),
             unordered: Cell::new(false),
@@ -76,6 +79,9 @@ impl Node {
     pub(crate) fn sealed(mut self) -> Self {
         self.fields.sort_by(|one, other| one.name.cmp(&other.name));
         self.exact = self.hashed(hash, |node| node.exact);
+        self.exact ^= self
+            .is_spaced
+            .map_or(0, |is_spaced| 1 + u64::from(is_spaced));
         self
     }
 
@@ -93,6 +99,11 @@ impl Node {
 
     pub(crate) fn is_like(&self, other: &Self) -> bool {
         self.role == other.role && self.name == other.name
+    }
+
+    /// Whether a space before it came or went.
+    pub(crate) fn is_respaced(&self, other: &Self) -> bool {
+        matches!((self.is_spaced, other.is_spaced), (Some(old), Some(new)) if old != new)
     }
 
     pub(crate) fn parts(&self) -> impl Iterator<Item = &Self> {

@@ -1,14 +1,10 @@
 //! The narrower comparators: each is a view of a page that leaves the rest out.
 
-use super::html::collapsed;
+use super::html::{INLINE, collapsed};
 use super::{Node, Role};
 use crate::rules::Rules;
 use crate::settings::{Comparator, Settings};
 
-const INLINE: [&str; 22] = [
-    "a", "abbr", "b", "bdi", "cite", "code", "del", "em", "font", "i", "ins", "kbd", "label",
-    "mark", "q", "s", "small", "span", "strong", "sub", "time", "u",
-];
 const UNSEEN: [&str; 3] = ["script", "style", "template"];
 const LINK_ATTRIBUTES: [&str; 4] = ["href", "src", "srcset", "poster"];
 const FORM_ELEMENTS: [&str; 6] = ["form", "input", "select", "option", "textarea", "button"];
@@ -77,7 +73,9 @@ fn text(block: &Node, found: &mut Vec<Node>, rules: &Rules) {
 fn gather_text<'a>(node: &'a Node, words: &mut String, inner_blocks: &mut Vec<&'a Node>) {
     for child in &node.children {
         if child.role == Role::Text {
-            words.push(' ');
+            if child.is_spaced != Some(false) {
+                words.push(' ');
+            }
             words.push_str(&child.value);
         } else if INLINE.contains(&child.name.as_str()) {
             gather_text(child, words, inner_blocks);

@@ -6,7 +6,7 @@ use rand_chacha::ChaCha8Rng;
 use replay_diff::{Comparator, Settings};
 use serde_json::json;
 
-use crate::run::{NONE, Run, changes, html_changes, report, typed};
+use crate::run::{MONDAY, NONE, Run, TUESDAY, changes, html_changes, report, typed};
 
 fn described(expected: &Run, actual: &Run) -> Vec<String> {
     let findings = report(expected, actual, None, &Settings::default()).findings;
@@ -324,4 +324,72 @@ fn a_fragment_keeps_its_rows_and_cells() {
         );
     }
     assert_ne!(html_changes("<td>5</td><td>6</td>", "<td>56</td>"), NONE);
+}
+
+#[test]
+fn a_space_beside_a_tag_counts_where_a_reader_sees_it() {
+    for (old, new, is_seen) in [
+        ("a <b>c</b>", "a<b>c</b>", true),
+        ("<b>a</b> c", "<b>a</b>c", true),
+        ("<p><a>a</a>\n<a>c</a>", "<p><a>a</a><a>c</a>", true),
+        ("a <b>c</b>", "a<b> c</b>", false),
+        ("<p> <b>c</b> </p> <p>d", "<p><b>c</b></p><p>d", false),
+        ("a <br> c", "a<br>c", false),
+    ] {
+        let found = if is_seen { &["  → "][..] } else { &[] };
+        assert_eq!(html_changes(old, new), found, "{old}");
+    }
+    assert_eq!(html_changes("<p><b>New</b> item", "<p>item").len(), 1);
+}
+
+#[test]
+fn a_huge_document_may_hold_the_time() {
+    let export = |time, price| {
+        let padding = "x".repeat(8 << 20);
+        Run::at(time).json(&format!(
+            r#"[{{"at":"{time}"}},{{"pad":"{padding}"}},{{"price":{price}}}]"#
+        ))
+    };
+    let monday = export(MONDAY, "9.99");
+    assert_eq!(changes(&monday, &export(TUESDAY, "9.99")), NONE);
+    assert_eq!(changes(&monday, &export(TUESDAY, "8.99")), ["9.99 → 8.99"]);
+}
+
+#[test]
+fn a_fault_on_every_page_hides_no_other() {
+    let site = |footer: &str, price: &str, space: &str| {
+        let pages = [
+            format!("<p>5.00</p><i>a{space}b</i>"),
+            format!("<pre><i>a{space}b</i></pre>"),
+            "<p>5.00".to_owned(),
+            "<p>6.00".to_owned(),
+            format!("<p>{price}"),
+        ];
+        let page = |run: Run, page| run.html(&format!("{page}<footer>{footer}</footer>"));
+        pages.iter().fold(Run::new(), page)
+    };
+    let (old, new) = (site("Imprint", "7.00", " "), site("Inprint", "8.00", "  "));
+    let findings = report(&old, &new, Some(&old), &Settings::default()).findings;
+    let counts: Vec<_> = findings
+        .iter()
+        .map(|found| (found.first.index, found.count))
+        .collect();
+    assert_eq!(counts, [(0, 5), (1, 1), (4, 1)]);
+}
+
+#[test]
+fn an_element_on_every_page_hides_no_other_change() {
+    let site = |badge: &str, [first, last]: [&str; 2]| {
+        let page = |run: Run, end| {
+            run.html(&format!(
+                "<h1>Shop{badge}</h1><p>The same words on every page</p>{end}"
+            ))
+        };
+        ["", "", first, last].iter().fold(Run::new(), page)
+    };
+    let (old, new) = (
+        site("", ["<b>5.00</b>", ""]),
+        site("<img>", ["<b>6.00</b>", "<hr>"]),
+    );
+    assert_eq!(changes(&old, &new), [" → <img>", "5.00 → 6.00", " → <hr>"]);
 }

@@ -1,5 +1,6 @@
 //! Whole comparisons of made-up replays.
 
+mod departures;
 mod documents;
 mod grouping;
 mod learned_noise;

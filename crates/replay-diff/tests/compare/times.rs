@@ -212,3 +212,51 @@ fn a_name_that_only_starts_like_a_duration_is_none() {
         assert_eq!(changes(&run(10), &run(12)).len(), found, "{name}");
     }
 }
+
+#[test]
+fn a_short_duration_with_a_unit_in_its_name_is_measured() {
+    for (name, old, new, found) in [
+        ("duration_ms", 12, 340, 0),
+        ("dbTimeMicros", 12_000, 340_000, 0),
+        ("duration_ms", 215_000, 216_000, 1),
+        ("animation_duration_ms", 300, 500, 1),
+        ("timeout_ms", 300, 500, 1),
+        ("duration", 30, 45, 1),
+    ] {
+        let run = |number| Run::new().json(&format!(r#"{{"{name}":{number}}}"#));
+        assert_eq!(changes(&run(old), &run(new)).len(), found, "{name}");
+    }
+}
+
+#[test]
+fn an_encoded_time_is_masked_if_it_is_current() {
+    // The first of each pair holds `MONDAY`, and the second `MINUTES_LATER`.
+    for (old, new) in [
+        ("4rnOZw==", "3rrOZw=="),
+        ("67ceb9e201234", "67cebade01234"),
+        ("field_67ceb9e20a1b2", "field_67cebade0a1b3"),
+        ("/cache/img67ceb9e20a1b2.png", "/cache/img67cebade0a1b3.png"),
+        ("67ceb9e20a1b24.12345678", "67cebade0a1b39.87654321"),
+    ] {
+        let page = |value| format!("<input name=x value='{value}'>");
+        let (old, new) = (page(old), page(new));
+        assert_eq!(over_time(MINUTES_LATER, &old, &new), NONE, "{old}");
+    }
+    for (old, stored) in [("4rnOZw==", "3rrOZw=="), ("67ceb9e201234", "67cebade01234")] {
+        assert_ne!(over_time(TUESDAY, old, stored), NONE, "{old}");
+    }
+}
+
+#[test]
+fn an_age_may_be_given_in_quarters() {
+    for (old, new, found) in [
+        ("14 minutes ago", "1/4 hour ago", 0),
+        ("1/4 hour ago", "1/2 an hour ago", 0),
+        ("3/4 hours ago", "an hour ago", 0),
+        ("an hour ago", "1 1/4 hours ago", 0),
+        ("1 1/4 hours ago", "1 1/2 hours ago", 0),
+        ("1/4 hour ago", "1 3/4 hours ago", 1),
+    ] {
+        assert_eq!(over_time(MINUTES_LATER, old, new).len(), found, "{old}");
+    }
+}

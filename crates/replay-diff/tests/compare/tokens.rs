@@ -2,7 +2,7 @@ use rand::SeedableRng;
 use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 
-use crate::run::{NONE, Run, changes, html_changes};
+use crate::run::{NONE, Run, changes, html_changes, typed};
 
 const HEX: &str = "0123456789abcdef";
 const LETTERS_AND_DIGITS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
@@ -211,4 +211,23 @@ fn a_name_does_not_make_a_token_of_words_and_amounts() {
         html_changes(&field("k3j9x1qq"), &field("{{token:csrf}}")),
         NONE
     );
+}
+
+#[test]
+fn a_short_token_in_xml_is_known_by_its_name() {
+    for (place, found) in [
+        ("<csrf>@</csrf>", 0),
+        ("<a:csrf_token type='s'><![CDATA[@]]></a:csrf_token>", 0),
+        ("<field name='csrf' value='@'/>", 0),
+        ("<csrf/><code>@</code>", 1),
+        ("<field name='sku' value='@'/>", 1),
+    ] {
+        let run =
+            |token| Run::new().respond("s", "/", typed("text/xml", &place.replace('@', token)));
+        assert_eq!(
+            changes(&run("k3j9x1qq"), &run("7pw2mz0d")).len(),
+            found,
+            "{place}"
+        );
+    }
 }

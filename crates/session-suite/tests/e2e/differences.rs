@@ -79,6 +79,16 @@ fn wrong_input_is_an_error() {
     let shell = shell_with_replays("Emma");
     shell.fails("head -c 300 main | replay-diff main -", "line 2");
     shell.fails("replay-diff main absent", "cannot open absent");
+    shell.fails("replay-diff main branch --noise ./branch", "every change");
+    shell.fails(
+        "replay-diff main branch --rules /dev/zero",
+        "limit of 16 MiB",
+    );
+    shell.write(
+        "deep",
+        format!("selectors = ['{}']", ":not(".repeat(100_000)),
+    );
+    shell.fails("replay-diff main branch --rules deep", "64 brackets");
     shell.fails("replay-diff - -", "only one input");
     shell.fails(
         "replay-diff main branch --compare raw,text",
@@ -88,4 +98,31 @@ fn wrong_input_is_an_error() {
         "replay-diff main branch --junit ./main",
         "would be overwritten",
     );
+}
+
+#[test]
+fn no_earlier_pass_outlives_a_run_that_fails_or_is_killed() {
+    let shell = shell_with_replays("Emma");
+    let passing = "replay-diff main main --junit out.xml --differing sessions";
+    let junit = || std::fs::read_to_string(shell.path("out.xml")).unwrap();
+    shell.ok(passing);
+    shell.fails(
+        "replay-diff main absent --junit out.xml --differing sessions",
+        "absent",
+    );
+    assert!(junit().contains(r#"<error message="cannot open absent"#));
+    assert!(!shell.path("sessions").exists());
+
+    shell.ok(passing);
+    shell.run(
+        "mkfifo pipe; replay-diff main pipe --junit out.xml & exec 3> pipe; kill -KILL $!; wait",
+    );
+    assert!(junit().contains(r#"<error message="the comparison did not finish"#));
+}
+
+#[test]
+fn findings_fail_the_run_even_if_nothing_reads_them() {
+    let shell = shell_with_replays("Emma");
+    let script = "mkfifo pipe; replay-diff main pipe | { exec <&-; cat branch > pipe; }";
+    assert_eq!(shell.run(script).status, 1);
 }

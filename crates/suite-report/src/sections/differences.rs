@@ -179,6 +179,7 @@ fn title(kind: &str) -> &'static str {
         "structure" => "Structure changed",
         "json" => "JSON changed",
         "body" => "Body changed",
+        "departure" => "Replay left the recording",
         "missing-session" => "Session missing",
         "extra-session" => "Session not expected",
         "missing-exchange" => "Request missing",

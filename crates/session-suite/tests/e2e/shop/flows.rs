@@ -74,3 +74,20 @@ fn generated_visitors_buy_the_same_again_also_side_by_side() {
     assert!(recorded.len() > 2);
     assert_eq!(replayed, recorded);
 }
+
+#[test]
+fn two_replays_with_a_wrong_password_do_not_pass() {
+    let recording = Recording::of(|url| pursue(url, "ada", PASSWORD, &["login", "search"]));
+    recording
+        .shell
+        .write("secrets", "password=not the right one");
+    for name in ["main", "branch"] {
+        recording.replay(
+            &recording.fresh_shop(name),
+            &format!("sessions > {name}.ndjson"),
+        );
+    }
+    let compared = recording.shell.run("replay-diff main.ndjson branch.ndjson");
+    assert_eq!(compared.status, 1, "{}", compared.stderr);
+    assert_eq!(compared.records("finding")[0]["place"], "login");
+}
