@@ -17,6 +17,7 @@ const BOOKS: u32 = 2_000;
 
 pub fn run(bench: &Bench) -> Result<()> {
     replays(bench)?;
+    shapes(bench)?;
     coverage(bench)
 }
 
@@ -44,9 +45,14 @@ const FAULTY: Shop = Shop {
     footer: "Inprint",
     ..TUESDAY
 };
+const REBUILT: Shop = Shop {
+    name: "rebuilt",
+    footer: "Imprint<img src=\"/seal.png\">",
+    ..TUESDAY
+};
 
 fn replays(bench: &Bench) -> Result<()> {
-    for shop in [MONDAY, TUESDAY, FAULTY] {
+    for shop in [MONDAY, TUESDAY, FAULTY, REBUILT] {
         for exchanges in [EXCHANGES / 10, EXCHANGES] {
             bench.generate(&shop.file(exchanges), |out| shop.write(exchanges, out))?;
         }
@@ -64,15 +70,11 @@ fn replays(bench: &Bench) -> Result<()> {
     for (case, actual, findings) in [
         ("has equal bodies", MONDAY, 0),
         ("has a new token and time in every page", TUESDAY, 0),
-        ("also has a fault in every page", FAULTY, 1),
+        ("also has a wrong word in every page", FAULTY, 1),
+        ("also has a new element in every page", REBUILT, 1),
     ] {
-        // A run with findings exits with 1, so the count is what is checked.
-        let script = |exchanges| {
-            let (expected, actual) = (MONDAY.file(exchanges), actual.file(exchanges));
-            format!(
-                "{{ replay-diff -q {expected} {actual} || true; }} | grep '\"findings\":{findings},'"
-            )
-        };
+        let script =
+            |exchanges| finding(findings, &MONDAY.file(exchanges), &actual.file(exchanges));
         let (small, large) = (
             bench.time_once(&script(EXCHANGES / 10))?,
             bench.time_once(&script(EXCHANGES))?,
@@ -88,6 +90,50 @@ fn replays(bench: &Bench) -> Result<()> {
             &large.peak(),
             &small.peak(),
             &target,
+        ]);
+    }
+    Ok(())
+}
+
+/// A run with findings exits with 1, so their count is what is checked.
+fn finding(count: u32, expected: &str, actual: &str) -> String {
+    format!("{{ replay-diff -q {expected} {actual} || true; }} | grep '\"findings\":{count},'")
+}
+
+fn shapes(bench: &Bench) -> Result<()> {
+    let table = Table::new(&[
+        "replay-diff with one changed price",
+        "Time",
+        "CPU",
+        "Peak memory",
+    ]);
+    for (shape, exchanges, session_length, body_bytes) in [
+        ("one session of a million requests", 1_000_000, 1_000_000, 0),
+        ("a million sessions of one request", 1_000_000, 1, 0),
+        ("four pages of 50 MB", 4, 1, 50_000_000),
+    ] {
+        let file = |price| format!("replay-{exchanges}-by-{session_length}-at-{price}.ndjson");
+        let paragraph = "<p>Nothing has changed here.</p>";
+        for price in ["5.00", "6.00"] {
+            bench.generate(&file(price), |out| {
+                let padding = paragraph.repeat(body_bytes / paragraph.len());
+                for number in 0..exchanges {
+                    let price = if number == exchanges - 1 { price } else { "5.00" };
+                    let (session, index) = (number / session_length, number % session_length);
+                    writeln!(
+                        out,
+                        r#"{{"type":"exchange","session":"s{session}","index":{index},"time":"2025-03-10T10:00:00Z","method":"GET","target":"/","response":{{"status":200,"body":{{"text":"{padding}<b>{price}</b>"}}}}}}"#
+                    )?;
+                }
+                Ok(())
+            })?;
+        }
+        let timing = bench.time_once(&finding(1, &file("5.00"), &file("6.00")))?;
+        table.row(&[
+            &shape,
+            &timing,
+            &format!("{:.2} s", timing.cpu),
+            &timing.peak(),
         ]);
     }
     Ok(())

@@ -15,6 +15,9 @@ use crate::{Bench, Table};
 const SESSIONS: usize = 2_000;
 const REQUESTS: usize = 10;
 const JOBS: usize = 16;
+/// A million would take over a minute.
+const MANY: usize = 100_000;
+const LARGE_BYTES: usize = 50_000_000;
 const LATENCY_SAMPLES: usize = 3_000;
 
 /// A server that is stopped when this is dropped.
@@ -40,8 +43,9 @@ impl Server {
             .concat();
         let config = format!(
             "daemon off; master_process off; pid replay-nginx.pid; events {{}}
-            http {{ {temporary} access_log off; keepalive_requests 1000000; default_type text/html; {http}
-            server {{ listen 127.0.0.1:{port}; location / {{ {location} }} }} }}"
+            http {{ {temporary} access_log off; keepalive_requests 1000000; default_type text/html; client_max_body_size 0; {http}
+            server {{ listen 127.0.0.1:{port}; location /small {{ return 200 ok; }}
+            location /replay-large.html {{ root .; }} location / {{ {location} }} }} }}"
         );
         fs::write(bench.path("replay-nginx.conf"), config)?;
         Self::start(
@@ -76,6 +80,7 @@ pub fn run(bench: &Bench) -> Result<()> {
     );
     let _application = Server::nginx(bench, port, "", &page)?;
     against_k6(bench, port)?;
+    shapes(bench, port)?;
     against_nginx(bench, port)
 }
 
@@ -151,6 +156,66 @@ fn against_k6(bench: &Bench, port: u16) -> Result<()> {
         ]);
     }
     Ok(fs::remove_file(bench.path("replay-output.ndjson"))?)
+}
+
+fn shapes(bench: &Bench, port: u16) -> Result<()> {
+    bench.generate("replay-large.html", |output| {
+        let page = page();
+        Ok(output.write_all(page.repeat(LARGE_BYTES / page.len()).as_bytes())?)
+    })?;
+    let get = |target| json!({"method": "GET", "target": target, "status": 200});
+    let upload = json!({
+        "method": "POST", "target": "/small", "status": 200,
+        "headers": [["content-type", "application/json"]],
+        "body": {"text": json!({"note": "some words ".repeat(LARGE_BYTES / 11)}).to_string()},
+    });
+    let table = Table::new(&["suite-replay, 16 at a time", "Time", "CPU", "Peak memory"]);
+    for (name, shape, sessions, requests, request) in [
+        (
+            "long",
+            "one session of 100,000 requests",
+            1,
+            MANY,
+            get("/small"),
+        ),
+        (
+            "many",
+            "100,000 sessions of one request",
+            MANY,
+            1,
+            get("/small"),
+        ),
+        (
+            "downloads",
+            "four responses of 50 MB",
+            4,
+            1,
+            get("/replay-large.html"),
+        ),
+        ("uploads", "four requests of 50 MB", 4, 1, upload),
+    ] {
+        let suite = format!("replay-{name}.ndjson");
+        bench.generate(&suite, |output| {
+            let requests = vec![request.to_string(); requests].join(",");
+            for id in 0..sessions {
+                writeln!(
+                    output,
+                    r#"{{"type":"session","id":"s{id}","requests":[{requests}]}}"#
+                )?;
+            }
+            Ok(())
+        })?;
+        let script =
+            format!("suite-replay -q --target http://127.0.0.1:{port} --jobs {JOBS} {suite}");
+        let timing = bench.time_once(&script)?;
+        table.row(&[
+            &shape,
+            &timing,
+            &format!("{:.2} s", timing.cpu),
+            &timing.peak(),
+        ]);
+    }
+    Ok(())
 }
 
 fn against_nginx(bench: &Bench, port: u16) -> Result<()> {
