@@ -17,10 +17,10 @@
 //! # anyhow::Ok(())
 //! ```
 
-mod con;
 mod cross_table;
 mod cxt;
 mod fimi;
+mod lindig;
 mod marks;
 mod names;
 mod source;
@@ -63,7 +63,7 @@ pub fn read(
         Format::Cxt => cxt::read(&source.whole_text(input)?, source, &mut visit),
         Format::Csv => cross_table::read(&source.whole_text(input)?, source, &mut visit),
         Format::Con => {
-            con::read(&source.whole_text(input)?, source, &mut visit).map(|()| Vec::new())
+            lindig::read(&source.whole_text(input)?, source, &mut visit).map(|()| Vec::new())
         }
     }
 }

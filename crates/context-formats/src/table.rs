@@ -2,7 +2,7 @@ use std::io::{self, Write};
 
 use foldhash::HashMap;
 
-use crate::{Format, con, cross_table, cxt, fimi, names};
+use crate::{Format, cross_table, cxt, fimi, lindig, names};
 
 /// A context that is gathered row by row and then written.
 #[derive(Debug, Default)]
@@ -46,7 +46,7 @@ impl Table {
             Format::Fimi => fimi::write(self, out),
             Format::Cxt => cxt::write(self, out),
             Format::Csv => cross_table::write(self, out),
-            Format::Con => con::write(self, out),
+            Format::Con => lindig::write(self, out),
         }
     }
 

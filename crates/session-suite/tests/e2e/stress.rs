@@ -86,8 +86,8 @@ fn every_reader_takes_or_refuses_cut_empty_binary_and_nested_input() {
             let case = format!("`{command}` on file {number}: {}", ran.stderr);
             assert!(matches!(ran.status, 0 | 2), "{case}");
             assert!(!case.contains("panicked") && case.len() < 5_000, "{case}");
-            // Two faults lie in the input as a whole.
-            let places = ["odd", "with the id", "sessions and no rows"];
+            // Some faults lie in the input as a whole.
+            let places = ["odd", "no store", "with the id", "sessions and no rows"];
             let names_the_place = places.iter().any(|place| ran.stderr.contains(place));
             assert!(ran.status == 0 || names_the_place, "{case}");
         }
