@@ -1,6 +1,5 @@
 //! One module a group of benchmarks.
 
-mod attributes;
 mod cover;
 mod diff;
 mod formats;
@@ -8,8 +7,7 @@ mod lattice;
 mod log_shapes;
 mod pipeline;
 mod replay;
-mod report;
-mod selection;
+mod tools;
 mod update;
 
 use anyhow::Result;
@@ -20,15 +18,13 @@ type Group = (&'static str, fn(&Bench) -> Result<()>);
 
 #[rustfmt::skip]
 pub const ALL: &[Group] = &[
+    ("tools", tools::run),
     ("pipeline", pipeline::run),
     ("log-shapes", log_shapes::run),
     ("formats", formats::run),
-    ("attributes", attributes::run),
-    ("selection", selection::run),
     ("cover", cover::run),
     ("update", update::run),
     ("lattice", lattice::run),
     ("diff", diff::run),
     ("replay", replay::run),
-    ("report", report::run),
 ];

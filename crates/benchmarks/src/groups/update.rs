@@ -1,9 +1,11 @@
 //! A night's update of a large store, beside one reduction of everything.
 
-use anyhow::{Result, ensure};
+use std::io::{BufWriter, Write};
+use std::process::Stdio;
 
-use super::selection::walks;
-use crate::{Bench, Table, Timing};
+use anyhow::{Context, Result, ensure};
+
+use crate::{Bench, Table, Timing, Traffic};
 
 const RUNS: usize = 3;
 
@@ -62,4 +64,20 @@ pub fn run(bench: &Bench) -> Result<()> {
 fn median(mut runs: Vec<Timing>) -> Timing {
     runs.sort_by(|a, b| a.wall.total_cmp(&b.wall));
     runs[runs.len() / 2]
+}
+
+/// Names a file of 1,010,000 generated sessions in order of their start: a million, and a day more.
+fn walks(bench: &Bench) -> Result<&'static str> {
+    let name = "walks-1010000.sessions";
+    if !bench.path(name).exists() {
+        eprintln!("generating {name}");
+        let script = format!("log2sess -q > {name}.partial; mv {name}.partial {name}");
+        let mut child = bench.command(&script)?.stdin(Stdio::piped()).spawn()?;
+        let mut log = BufWriter::with_capacity(1 << 20, child.stdin.take().context("no pipe")?);
+        Traffic::new(1_010_000).write_combined(&mut log)?;
+        log.flush()?;
+        drop(log);
+        ensure!(child.wait()?.success(), "`{script}` failed");
+    }
+    Ok(name)
 }
