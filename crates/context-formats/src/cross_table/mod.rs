@@ -46,7 +46,8 @@ fn crossed<'a>(row: &Row, shape: &Shape, columns: &'a [Option<String>]) -> Resul
         );
     }
     let mut crossed = Vec::new();
-    for (index, cell) in row.cells.iter().skip(shape.first_mark).enumerate() {
+    let cells = row.cells.iter().skip(shape.first_mark).enumerate();
+    for (index, cell) in cells.filter(|(_, cell)| !cell.is_empty()) {
         let column = shape.first_mark + index + 1;
         match (
             marks::meaning(cell),

@@ -58,7 +58,7 @@ impl Section {
             fs::create_dir_all(bench.path(folder))?;
             (self.generate)(bench, folder, size)?;
             bench.output(&format!(
-                "cd {folder}; {{ {}\n}} > /dev/null 2>&1; sync",
+                "cd {folder}; {{ {}\n}} 2> said || ! cat said >&2; sync",
                 self.prepare
             ))?;
         }

@@ -88,7 +88,7 @@ pub(super) const ALL: [Section; 6] = [
     },
     Section {
         unit: "Short sessions, as whole lattices",
-        sizes: [1_000, 10_000, 100_000],
+        sizes: [100, 1_000, 10_000],
         generate: |bench, folder, size| {
             let long_share = 0.0;
             log(
