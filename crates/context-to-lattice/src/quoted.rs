@@ -9,7 +9,9 @@ pub(crate) struct Quoted {
 
 impl Quoted {
     pub(crate) fn push(&mut self, name: &str) {
-        serde_json::to_writer(&mut self.bytes, name).expect("a string can be written to memory");
+        self.bytes.push(b'"');
+        suite_records::append_escaped(&mut self.bytes, name.as_bytes());
+        self.bytes.push(b'"');
         self.ends.push(self.bytes.len());
     }
 

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::{Result, bail};
 use serde_json::{Map, Value};
-use suite_records::{Block, Close, Kind, Line, Open, Row, map_in_order};
+use suite_records::{Block, Close, Kind, Line, Open, Row, map_sized_in_order};
 
 use crate::NAME;
 use crate::concepts::MORE_LABELS;
@@ -24,7 +24,7 @@ pub(crate) fn read(
     let objects_before = objects.len();
     let mut settings = Vec::new();
     let mut first_session = None;
-    map_in_order(blocks, Piece::read, |mut piece| {
+    map_sized_in_order(blocks, Block::bytes, Piece::read, |mut piece| {
         piece.pass_on(out, &mut earlier)?;
         settings.append(&mut piece.settings);
         if first_session.is_none() {
@@ -53,9 +53,12 @@ struct Piece {
 impl Piece {
     fn read(block: Block) -> Result<Self> {
         let (mut objects, mut settings) = (Objects::default(), Vec::new());
-        let mut read_line = |line: Line| match line.kind {
+        let mut row = Row::default();
+        let lines = block.lines().map(|line| match line.kind {
             Kind::Row => {
-                let row: Row = line.parse()?;
+                if !line.plain_row(&mut row) {
+                    row = line.parse()?;
+                }
                 objects.add(&row.session, row.attrs.iter().map(|name| &**name));
                 Ok(false)
             }
@@ -73,8 +76,8 @@ impl Piece {
             }
             Kind::Other => line.check().and(Ok(&*line.type_name()? == MORE_LABELS)),
             _ => line.check().map(|()| false),
-        };
-        let is_earlier = block.lines().map(&mut read_line).collect::<Result<_>>()?;
+        });
+        let is_earlier = lines.collect::<Result<_>>()?;
         Ok(Self {
             block,
             objects,

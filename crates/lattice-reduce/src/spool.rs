@@ -7,8 +7,8 @@ use std::os::unix::fs::FileExt;
 
 use anyhow::{Context, Result};
 
-/// Up to here, no file is made.
-const MEMORY_BYTES: usize = 96 << 20;
+/// Up to here, no file is made. Past it, a file is quicker than the page faults of fresh memory.
+const MEMORY_BYTES: usize = 16 << 20;
 /// Past that, the file grows in steps that fit a core's cache.
 const STEP_BYTES: usize = 256 << 10;
 

@@ -5,7 +5,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 use context_formats::Format;
 use suite_cli::{Console, Outcome, Tool, counted};
-use suite_records::{Block, Open, Reader, map_in_order};
+use suite_records::{Block, Open, Reader, map_sized_in_order};
 
 use crate::attributes::Kind;
 use crate::coverage::SessionCoverage;
@@ -146,7 +146,7 @@ fn learn_routes(input: Reader, console: &mut Console) -> Result<()> {
         Ok(survey)
     };
     let mut survey = Survey::default();
-    map_in_order(input, survey_block, |part| {
+    map_sized_in_order(input, Block::bytes, survey_block, |part| {
         survey.absorb(part);
         Ok(())
     })?;

@@ -50,7 +50,7 @@ pub(crate) fn parameters(request: &RequestView) -> Vec<Parameter> {
         }
     };
     let target = request.target.as_bytes();
-    if let Some(query) = memchr::memchr(b'?', target) {
+    if let Some(query) = suite_records::scan::find(target, b'?') {
         Syntax::Target.scan(&target[query..], &mut add);
     }
     if let Some(Ok(Some(body))) = request.body.as_ref().map(suite_records::Body::bytes)

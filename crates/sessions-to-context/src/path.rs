@@ -2,18 +2,20 @@
 
 use std::borrow::Cow;
 
+use suite_records::scan::{find, find_either};
+
 /// Stands for a folded segment or value.
 pub(crate) const ID: &str = "{id}";
 
 /// A target without its query and fragment.
 #[inline]
 pub(crate) fn path_of(target: &str) -> &str {
-    &target[..memchr::memchr2(b'?', b'#', target.as_bytes()).unwrap_or(target.len())]
+    &target[..find_either(target.as_bytes(), b'?', b'#').unwrap_or(target.len())]
 }
 
 /// Drops `;jsessionid=…`, and the like, from every segment.
 pub(crate) fn without_session_id(path: &str) -> Cow<'_, str> {
-    if memchr::memchr(b';', path.as_bytes()).is_none() {
+    if find(path.as_bytes(), b';').is_none() {
         return path.into();
     }
     let names_session = |parameter: &str| {

@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 use context_formats::{Format, Table};
 use serde::Deserialize;
-use suite_records::{Block, Kind, Line, Open, Reader, Row, Text, append_record, map_in_order};
+use suite_records::{Block, Kind, Line, Open, Reader, Row, Text, map_sized_in_order};
 
 use crate::Rules;
 use crate::attributes::Attributes;
@@ -44,7 +44,7 @@ impl Relation {
                 match part {
                     Part::Kept(session, row) => {
                         writeln_bytes(&mut bytes, session.text);
-                        append_record(&mut bytes, &row)?;
+                        row.append_to(&mut bytes);
                     }
                     Part::Unknown(line) => writeln_bytes(&mut bytes, line.text),
                     Part::OldRow(line) if old_row.is_none() => {
@@ -58,7 +58,7 @@ impl Relation {
             })?;
             Ok((bytes, tally, old_row))
         };
-        map_in_order(input, encode, |(bytes, tally, old_row)| {
+        map_sized_in_order(input, Block::bytes, encode, |(bytes, tally, old_row)| {
             total.absorb(tally);
             bare_row = bare_row.take().or(old_row);
             progress(total.sessions_in);
@@ -110,12 +110,13 @@ impl Relation {
         let mut tally = Tally::default();
         let mut attributes = Attributes::default();
         let mut crawlers = Crawlers::default();
+        let mut session = SessionView::default();
         for line in block.lines() {
             if line.kind != Kind::Session {
                 classify(line)?.map_or(Ok(()), &mut visit)?;
                 continue;
             }
-            let session: SessionView = line.parse()?;
+            session.read(&line)?;
             tally.sessions_in += 1;
             tally.requests_in += session.requests.len() as u64;
             if !self.rules.literal && crawlers.sent(&session) {
@@ -139,7 +140,7 @@ impl Relation {
             visit(Part::Kept(
                 line,
                 Row {
-                    session: session.id,
+                    session: (*session.id).into(),
                     attrs,
                 },
             ))?;

@@ -1,9 +1,10 @@
 //! The parts of a session that attributes come from, borrowed from its line.
 
+use anyhow::Result;
 use serde::Deserialize;
-use suite_records::{Body, Text};
+use suite_records::{Body, Line, Text};
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Default, Deserialize)]
 pub(crate) struct SessionView<'a> {
     #[serde(borrow)]
     pub id: Text<'a>,
@@ -27,6 +28,31 @@ pub(crate) struct RequestView<'a> {
     pub headers: Vec<(Text<'a>, Text<'a>)>,
     #[serde(default)]
     pub body: Option<Body>,
+}
+
+impl<'a> SessionView<'a> {
+    /// Becomes the view of `line`. The list of requests serves again.
+    pub fn read(&mut self, line: &Line<'a>) -> Result<()> {
+        self.requests.clear();
+        let plain = line.plain_session(|request| {
+            self.requests.push(RequestView {
+                method: request.method.into(),
+                target: request.target.into(),
+                status: request.status,
+                headers: Vec::new(),
+                body: None,
+            });
+        });
+        match plain {
+            Some(plain) => {
+                self.id = plain.id.into();
+                self.host = plain.host.map(Text::from);
+                self.agent = plain.agent.map(Text::from);
+            }
+            None => *self = line.parse()?,
+        }
+        Ok(())
+    }
 }
 
 impl RequestView<'_> {

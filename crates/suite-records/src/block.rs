@@ -54,6 +54,9 @@ impl<'a> Line<'a> {
 
     /// Makes sure that a record which is only passed along is whole.
     pub fn check(&self) -> Result<()> {
+        if self.is_plain() {
+            return Ok(());
+        }
         self.parse::<IgnoredAny>().map(drop)
     }
 
@@ -81,7 +84,7 @@ impl<'a> Line<'a> {
         anyhow!("{}: {cause}", place(self.source, self.number))
     }
 
-    pub(crate) fn broken(&self, error: &serde_json::Error) -> Error {
+    fn broken(&self, error: &serde_json::Error) -> Error {
         // serde_json counts lines within the record, which would contradict ours.
         let message = error.to_string();
         let cause = message
@@ -161,6 +164,10 @@ impl Block {
             text: &self.text[range.clone()],
             source: &self.source,
         })
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.text.len()
     }
 
     /// Every line as it was read, blank ones too.

@@ -1,15 +1,31 @@
 use serde::{Deserialize, Serialize};
 
-use crate::Text;
+use crate::{Text, append_escaped};
 
 /// One line of the relation table. It follows its session in the stream.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename = "row")]
 pub struct Row<'a> {
     #[serde(borrow)]
     pub session: Text<'a>,
     #[serde(borrow)]
     pub attrs: Vec<Text<'a>>,
+}
+
+impl Row<'_> {
+    /// What [`crate::append_record`] gives, but faster.
+    pub fn append_to(&self, buffer: &mut Vec<u8>) {
+        buffer.extend_from_slice(br#"{"type":"row","session":""#);
+        append_escaped(buffer, self.session.as_bytes());
+        buffer.extend_from_slice(br#"","attrs":["#);
+        for attribute in &self.attrs {
+            buffer.push(b'"');
+            append_escaped(buffer, attribute.as_bytes());
+            buffer.extend_from_slice(b"\",");
+        }
+        buffer.pop_if(|last| *last == b',');
+        buffer.extend_from_slice(b"]}\n");
+    }
 }
 
 /// One node of a lattice. The short form has neither `level` nor `lower`.

@@ -3,6 +3,25 @@ use std::thread;
 
 use anyhow::{Context, Result};
 
+use crate::gate::Gate;
+
+/// Like [`map_in_order`], for items that may be giants: those are in flight one at a time,
+/// however many threads there are.
+pub fn map_sized_in_order<T, U: Send>(
+    items: impl Iterator<Item = Result<T>> + Send,
+    bytes: impl Fn(&T) -> usize + Send,
+    map: impl Fn(T) -> Result<U> + Sync,
+    mut sink: impl FnMut(U) -> Result<()>,
+) -> Result<()> {
+    let gate = &Gate::default();
+    let admitted = items.map(move |item| item.map(|item| (gate.admit(bytes(&item)), item)));
+    map_in_order(
+        gate.throttle(admitted),
+        |(pass, item)| Ok((pass, map(item)?)),
+        |(_pass, mapped)| sink(mapped),
+    )
+}
+
 /// Maps a stream on all threads and hands the results to `sink` in the stream's order.
 ///
 /// Only a few items are in flight at once, and the error returned is the first in order.

@@ -1,6 +1,9 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
+use serde_json::Value;
+
+use crate::scan::first_to_escape;
 
 const BUFFER_BYTES: usize = 128 << 10;
 
@@ -13,6 +16,16 @@ pub fn append_record(buffer: &mut Vec<u8>, record: &impl Serialize) -> io::Resul
     serde_json::to_writer(&mut *buffer, record)?;
     buffer.push(b'\n');
     Ok(())
+}
+
+/// Appends the inside of a JSON string, as `serde_json` would. `text` is UTF-8.
+#[inline]
+pub fn append_escaped(buffer: &mut Vec<u8>, text: &[u8]) {
+    if first_to_escape(text).is_none() {
+        return buffer.extend_from_slice(text);
+    }
+    let quoted = Value::from(String::from_utf8_lossy(text)).to_string();
+    buffer.extend_from_slice(&quoted.as_bytes()[1..quoted.len() - 1]);
 }
 
 /// Buffered output whose errors name it. Nothing is flushed on drop.

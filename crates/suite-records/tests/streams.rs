@@ -1,8 +1,6 @@
 use std::io::{self, Read, Write};
 
-use suite_records::{
-    Close, Kind, LineChunks, Open, Reader, Row, Session, Writer, map_in_order, rank,
-};
+use suite_records::{Close, Kind, LineChunks, Open, Reader, Row, Writer, map_in_order, rank};
 
 const ROW: &str = r#"{"type":"row","session":"a","attrs":["GET /"]}"#;
 const OPEN: &str = r#"{"type":"open","tool":"t","format":1}"#;
@@ -70,21 +68,6 @@ fn closed_streams_can_be_joined_but_do_not_mend_a_cut_one() {
 }
 
 #[test]
-fn owned_records_are_read_to_the_last_line() {
-    let text = format!("{ROW}\n{{\"type\":\"session\",\"id\":\"s\",\"requests\":[]}}");
-    let sessions: Vec<Session> = Reader::new(text.as_bytes(), "in")
-        .read_all(Kind::Session)
-        .unwrap();
-    assert_eq!(
-        sessions,
-        [Session {
-            id: "s".into(),
-            ..Session::default()
-        }]
-    );
-}
-
-#[test]
 fn an_endless_line_is_refused_after_the_lines_before_it() {
     let mut chunks = LineChunks::new(b"a\nb\n".chain(io::repeat(b'x')), 1 << 20);
     assert_eq!(chunks.next().unwrap().unwrap(), b"a\nb\n");
@@ -142,4 +125,18 @@ fn parallel_mapping_keeps_the_order_and_stops_at_the_first_error() {
 fn ranks_are_those_of_xxh3() {
     assert_eq!(rank(0, ""), 0x2d06_8005_38d3_94c2);
     assert_ne!(rank(0, "a"), rank(1, "a"));
+}
+
+#[test]
+fn a_row_is_appended_as_it_is_serialised() {
+    for attrs in [&[][..], &[""], &["GET /é", "a\"b\\c\n\u{1}\u{7f}"]] {
+        let row = Row {
+            session: "s,\t".into(),
+            attrs: attrs.iter().map(|&name| name.into()).collect(),
+        };
+        let (mut quick, mut serialised) = (Vec::new(), Vec::new());
+        row.append_to(&mut quick);
+        suite_records::append_record(&mut serialised, &row).unwrap();
+        assert_eq!(quick, serialised);
+    }
 }

@@ -9,7 +9,7 @@ use anyhow::{Error, Result, bail};
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use suite_records::{Close, Kind, Line, Open, Reader, Text, map_in_order};
+use suite_records::{Block, Close, Kind, Line, Open, Reader, Text, map_sized_in_order};
 
 use self::collector::Collector;
 pub(crate) use self::concepts::Concepts;
@@ -64,7 +64,7 @@ impl Input {
             stray: None,
         };
         let parse = |block| Parsed::new(block, reading.seed);
-        map_in_order(records, parse, |parsed| stream.take(parsed))?;
+        map_sized_in_order(records, Block::bytes, parse, |parsed| stream.take(parsed))?;
         stream.finish()
     }
 

@@ -8,7 +8,7 @@ use concept_analysis::ContextBuilder;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
-use suite_records::{Block, Kind, Line, Text, rank};
+use suite_records::{Block, Kind, Line, Row, Text, rank};
 
 pub struct Parsed {
     pub block: Block,
@@ -95,24 +95,35 @@ impl Parsed {
     pub fn new(block: Block, seed: u64) -> Result<Self> {
         let mut rows = ContextBuilder::default();
         let mut items = Vec::new();
+        let mut fields = Row::default();
         for line in block.lines() {
             let named = |id: &str, requests, why: Option<&RawValue>| Named {
                 head: Head::new(id, requests, seed),
                 why: why.and_then(|why| field_around(&line, why.get())),
             };
             match line.kind {
-                Kind::Session => {
-                    let SessionFields { id, requests, why } = line.parse()?;
-                    items.push(Item::Session(named(&id, requests.len(), why)));
-                }
+                Kind::Session => items.push(Item::Session(match line.plain_session(drop) {
+                    Some(plain) => named(plain.id, plain.requests, None),
+                    None => {
+                        let SessionFields { id, requests, why } = line.parse()?;
+                        named(&id, requests.len(), why)
+                    }
+                })),
                 Kind::Row => {
-                    let fields: RowFields = line.parse()?;
+                    let mut why = None;
+                    if !line.plain_row(&mut fields) {
+                        RowFields {
+                            session: fields.session,
+                            attrs: fields.attrs,
+                            why,
+                        } = line.parse()?;
+                    }
                     let row = rows.add(fields.attrs.iter().map(|attribute| &**attribute));
                     let is_its_session = |last: &mut Item| matches!(last, Item::Session(last) if *last.head.id == *fields.session);
                     if let Some(Item::Session(session)) = items.pop_if(is_its_session) {
                         items.extend([Item::Pair { session, row }, Item::Done]);
                     } else {
-                        let named = named(&fields.session, rows.rows()[row].len(), fields.why);
+                        let named = named(&fields.session, rows.rows()[row].len(), why);
                         items.push(Item::Row { named, row });
                     }
                 }
