@@ -35,6 +35,15 @@ impl Chunk {
         !matches!(self.content, Content::Lines(_))
     }
 
+    /// The number of the line on which the chunk starts.
+    pub fn first_line(&self) -> u64 {
+        match &self.content {
+            Content::Lines(lines) => lines.first_line,
+            Content::Har(entries) => entries.first_line(),
+            Content::GoReplay(exchanges) => exchanges.first_line(),
+        }
+    }
+
     /// The size of the text, in bytes.
     pub fn bytes(&self) -> usize {
         match &self.content {

@@ -35,7 +35,7 @@ impl Read for Failed {
 /// Reads through gzip, zstd, bzip2 or xz, with any number of members.
 pub(crate) fn decompress(mut input: Input) -> io::Result<Input> {
     // A careless rotation compresses a file again.
-    for _ in 0..MAX_LAYERS {
+    for _ in 0..=MAX_LAYERS {
         let head;
         (head, input) = peek(input, 6);
         let buffered = |input| BufReader::with_capacity(BUFFER_BYTES, input);
@@ -59,10 +59,12 @@ pub(crate) fn decompress(mut input: Input) -> io::Result<Input> {
                     liblzma::bufread::XzDecoder::new_stream(buffered(input), stream),
                 )
             }
-            _ => break,
+            _ => return Ok(input),
         };
     }
-    Ok(input)
+    Err(io::Error::other(format!(
+        "compressed more than {MAX_LAYERS} times over"
+    )))
 }
 
 fn named(name: &'static str, decoder: impl Read + Send + 'static) -> Input {

@@ -27,6 +27,7 @@ mod cleaner;
 mod clock;
 mod compression;
 mod details;
+mod endless;
 mod escapes;
 mod fields;
 mod formats;

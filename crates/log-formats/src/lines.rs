@@ -16,7 +16,7 @@ use crate::split_lines::Joiner;
 use crate::{json, scan, wrapper};
 
 pub(crate) struct Lines {
-    first_line: u64,
+    pub first_line: u64,
     pub text: Vec<u8>,
     directives: Directives,
 }

@@ -88,7 +88,7 @@ impl<'c> Reader<'c> {
             directives: w3c::Directives::default(),
             tally: Tally::default(),
             cleaner: Cleaner::new(chunk),
-            scanner: json::Scanner::new(&origin.options.keys),
+            scanner: json::Scanner::new(&origin.options.keys, &origin.learnt_keys),
             spare_buffers: Vec::new(),
             visit,
         }

@@ -1,9 +1,7 @@
 //! A file or a pipe, cut into chunks.
 
 use std::fmt::Display;
-use std::fs::File;
 use std::io::Read;
-use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
@@ -11,6 +9,7 @@ use suite_records::{MAX_RECORD_BYTES, decode_text};
 
 use crate::chunk::Content;
 use crate::compression::{decompress, peek};
+use crate::endless::{PATIENCE_BYTES, Watch};
 use crate::lines::LineCutter;
 use crate::{Chunk, MAX_LINE_BYTES, Options, goreplay, har, json};
 
@@ -21,6 +20,7 @@ const HEAD_BYTES: u64 = 512;
 pub(crate) struct Origin {
     pub name: String,
     pub options: Options,
+    pub learnt_keys: json::LearntKeys,
 }
 
 /// Why a source cannot be read past a line.
@@ -49,18 +49,33 @@ enum Cutter {
 pub struct Source {
     origin: Arc<Origin>,
     cutter: Cutter,
+    watch: Watch,
 }
 
 impl Source {
-    pub fn open(path: &Path, options: &Options) -> Result<Self> {
-        let name = path.display().to_string();
-        let file = File::open(path).with_context(|| format!("cannot open {name}"))?;
-        Self::new(&name, file, options)
-    }
-
     /// `name` stands for the input in messages.
     pub fn new(name: &str, input: impl Read + Send + 'static, options: &Options) -> Result<Self> {
-        let input = decompress(Box::new(input)).with_context(|| name.to_owned())?;
+        Self::of_file(name, input, 0, options)
+    }
+
+    /// Like [`Self::new`], for a file of known size. It will end, so a hole may take up all of it.
+    pub fn of_file(
+        name: &str,
+        input: impl Read + Send + 'static,
+        bytes: u64,
+        options: &Options,
+    ) -> Result<Self> {
+        Self::watched(name, input, Watch::new(bytes.max(PATIENCE_BYTES)), options)
+    }
+
+    pub(crate) fn watched(
+        name: &str,
+        input: impl Read + Send + 'static,
+        watch: Watch,
+        options: &Options,
+    ) -> Result<Self> {
+        let input = decompress(watch.stored(input)).with_context(|| name.to_owned())?;
+        let input = watch.expanded(input);
         let (head, input) = peek(Box::new(decode_text(input)), HEAD_BYTES);
         let cutter = if har::starts(&head) {
             Cutter::Har(har::Cutter::new(input, options.site.as_deref()))
@@ -74,14 +89,17 @@ impl Source {
         let origin = Origin {
             name: name.to_owned(),
             options: options.clone(),
+            learnt_keys: json::LearntKeys::default(),
         };
         Ok(Self {
             origin: Arc::new(origin),
             cutter,
+            watch,
         })
     }
 
     fn cut(&mut self) -> Result<Option<Content>, Fault> {
+        self.watch.cut();
         Ok(match &mut self.cutter {
             Cutter::Lines(cutter) => cutter.cut()?.map(Content::Lines),
             Cutter::Har(cutter) => cutter.cut()?.map(Content::Har),

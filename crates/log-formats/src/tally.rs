@@ -69,6 +69,11 @@ impl Tally {
         self.sample = self.sample.take().or(next.sample);
     }
 
+    /// The lines that tell of a request, whether or not it is kept.
+    pub fn logged(&self) -> u64 {
+        self.requests + self.no_path + self.other_sites
+    }
+
     /// The lines that were understood and gave no request.
     pub fn skipped(&self) -> u64 {
         self.no_path + self.notices + self.other_output + self.other_sites
@@ -76,7 +81,7 @@ impl Tally {
 
     /// Fails if most of `source` is in no known format.
     pub fn check(&self, source: &str) -> Result<()> {
-        let logged = self.requests + self.no_path + self.other_sites;
+        let logged = self.logged();
         // A program may say much beside its access log, but a wrapper with no request at all hides an unknown format.
         let unknown = self.rejected + if logged == 0 { self.other_output } else { 0 };
         match &self.sample {

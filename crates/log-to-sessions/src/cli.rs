@@ -208,21 +208,20 @@ fn open_logs(
             found_in_folder: false,
         }]
     });
-    let size = |input: &Input| {
-        Some(
-            fs::metadata(&input.path)
-                .ok()
-                .filter(|file| file.is_file())?
-                .len(),
-        )
-    };
-    let progress = console.progress(inputs.iter().map(size).sum(), "bytes");
+    let size = |path: &Path| Some(fs::metadata(path).ok().filter(|file| file.is_file())?.len());
+    let sizes = inputs.iter().map(|input| size(&input.path));
+    let progress = console.progress(sizes.sum(), "bytes");
     let options = options.clone();
     Ok(inputs.into_iter().map(
         move |Input {
                   path,
                   found_in_folder,
               }| {
+            let file_bytes = size(if path == dash {
+                Path::new("/dev/stdin")
+            } else {
+                &path
+            });
             let (bytes, name) = match stdin.take_if(|_| path == dash) {
                 Some(stdin) => stdin,
                 None => {
@@ -232,7 +231,8 @@ fn open_logs(
                     (Box::new(file) as _, name)
                 }
             };
-            let source = Source::new(&name, progress.wrap_read(bytes), &options)?;
+            let bytes = progress.wrap_read(bytes);
+            let source = Source::of_file(&name, bytes, file_bytes.unwrap_or(0), &options)?;
             Ok(Log {
                 name,
                 source,

@@ -29,7 +29,7 @@ pub enum Extra {
     Cookies,
     /// Hashes of the cookies that may name the visitor later: those set, and weaker ones sent.
     LaterCookies,
-    /// The number of a detail in the dictionary.
+    /// The number of a detail in the dictionary, or its place in the dictionary's file.
     SharedDetail,
     /// JSON: a capture record, or else the headers and body that a log holds.
     Detail,

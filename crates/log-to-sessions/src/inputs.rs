@@ -68,16 +68,24 @@ pub fn find_inputs(paths: &[PathBuf], own_files: &HashSet<FileId>) -> Result<Vec
 }
 
 fn files_in(folder: &Path, own_files: &HashSet<FileId>) -> Result<Vec<Input>> {
-    let is_hidden =
-        |entry: &walkdir::DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
+    let is_hidden = |path: &Path| {
+        let name = path.file_name().unwrap_or_default();
+        name.as_encoded_bytes().starts_with(b".")
+    };
     let entries = WalkDir::new(folder)
         .min_depth(1)
         .follow_links(true)
         .into_iter();
     let mut files = Vec::new();
-    for entry in entries.filter_entry(|entry| !is_hidden(entry)) {
+    for entry in entries.filter_entry(|entry| !is_hidden(entry.path())) {
         let cannot_read = || format!("cannot read the folder {}", folder.display());
-        let entry = entry.with_context(cannot_read)?;
+        let entry = match entry {
+            // The files of a link back to a folder above are found without it.
+            Err(error) if error.loop_ancestor().is_some() => continue,
+            // Editors lock a file with a hidden link to nothing.
+            Err(error) if error.depth() > 0 && error.path().is_some_and(is_hidden) => continue,
+            entry => entry.with_context(cannot_read)?,
+        };
         let metadata = fs::metadata(entry.path()).with_context(cannot_read)?;
         if metadata.is_file() && !own_files.contains(&file_id(&metadata)) {
             files.push(Input {

@@ -22,7 +22,6 @@ mod cli;
 mod dictionary;
 mod event;
 mod filter;
-mod gate;
 mod inputs;
 mod limits;
 mod partition;

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use log_formats::Chunk;
 use suite_records::map_in_order;
 
-use crate::read::{Counts, Identifier, Tallies, chunks_of, read_line};
+use crate::read::{Counts, Identifier, Tallies, Turn, chunks_of, read_line};
 use crate::{Log, Settings, Summary};
 
 /// Writes `ADDRESS <tab> COOKIE,... <tab> LINE` for each request, in the order read.
@@ -22,7 +22,9 @@ pub fn write_partition_keys(
         chunks_of(logs),
         |(log, chunk)| Ok((log, keyed_lines(&chunk, settings)?)),
         |(log, (lines, counts))| {
-            tallies.add(log, counts)?;
+            if tallies.add(log, counts)? == Turn::TooLate {
+                return Ok(());
+            }
             requests += memchr::memchr_iter(b'\n', &lines).count() as u64;
             Ok(out.write_all(&lines)?)
         },
@@ -41,7 +43,7 @@ fn keyed_lines(chunk: &Chunk, settings: &Settings) -> Result<(Vec<u8>, Counts)> 
         chunk.source()
     );
     let mut lines = Vec::with_capacity(chunk.bytes() * 5 / 4);
-    let mut counts = Counts::default();
+    let mut counts = Counts::of(chunk);
     let mut identifier = Identifier::new(settings);
     let tally = chunk.parse(|line| {
         read_line(

@@ -1,8 +1,12 @@
 //! Temporary files. They have no name, so nothing is left behind however the program ends.
 
 use std::fs::File;
+use std::io::{BufWriter, Seek};
+use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::{env, io};
+
+const BUFFER_BYTES: usize = 128 << 10;
 
 pub struct Scratch(File);
 
@@ -11,10 +15,18 @@ impl Scratch {
         tempfile::tempfile().map(Self).map_err(explain)
     }
 
-    pub fn zeroed(bytes: u64) -> io::Result<Self> {
-        let scratch = Self::new()?;
-        scratch.0.set_len(bytes).map_err(explain)?;
-        Ok(scratch)
+    /// Gives the place of what `write` wrote.
+    pub fn append(
+        &mut self,
+        write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
+    ) -> io::Result<Range<u64>> {
+        let append = || {
+            let start = (&self.0).stream_position()?;
+            let mut out = BufWriter::with_capacity(BUFFER_BYTES, &self.0);
+            write(&mut out)?;
+            Ok(start..out.stream_position()?)
+        };
+        append().map_err(explain)
     }
 
     pub fn write_at(&self, bytes: &[u8], offset: u64) -> io::Result<()> {

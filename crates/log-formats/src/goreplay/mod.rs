@@ -41,6 +41,10 @@ impl Exchange {
 pub(crate) struct Exchanges(Vec<Exchange>);
 
 impl Exchanges {
+    pub(crate) fn first_line(&self) -> u64 {
+        self.0[0].request.line
+    }
+
     pub(crate) fn bytes(&self) -> usize {
         self.0.iter().map(Exchange::bytes).sum()
     }

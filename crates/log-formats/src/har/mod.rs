@@ -81,6 +81,10 @@ pub(crate) struct Entries {
 }
 
 impl Entries {
+    pub(crate) fn first_line(&self) -> u64 {
+        self.entries[0].line
+    }
+
     pub(crate) fn bytes(&self) -> usize {
         self.entries.iter().map(|entry| entry.text.len()).sum()
     }

@@ -2,17 +2,19 @@
 
 use std::io::{BufRead, BufReader};
 
-use crate::MAX_LINE_BYTES;
 use crate::compression::Input;
 use crate::source::Fault;
 
-/// A longer string, such as a video, is replaced by its length.
-const MAX_STRING_BYTES: usize = MAX_LINE_BYTES / 2;
-const MAX_ENTRY_BYTES: usize = 2 * MAX_LINE_BYTES;
+/// A longer string, such as a video, is dropped.
+const MAX_STRING_BYTES: usize = 8 << 20;
+/// A request's strings are kept until its entry is this large: 50 MiB of a body in base64.
+const MAX_REQUEST_BYTES: usize = 72 << 20;
+const MAX_ENTRY_BYTES: usize = 96 << 20;
 
-/// The depth inside the file's object and `log`, and inside the list of entries.
+/// The depth inside the file's object and `log`, inside the list of entries, and inside one.
 const IN_LOG: u64 = 2;
 const IN_LIST: u64 = 3;
+const IN_ENTRY: u64 = 4;
 
 /// The JSON of one entry, without its indentation.
 pub(super) struct RawEntry {
@@ -30,6 +32,7 @@ struct State {
     lines_ended: u64,
     depth: u64,
     is_in_entries: bool,
+    is_in_request: bool,
     /// Where the current entry began, if one is being read.
     entry_line: Option<u64>,
     /// The entry so far or, outside one, the last string.
@@ -144,6 +147,8 @@ impl State {
         } else if self.depth == IN_LIST && self.is_in_entries {
             self.entry_line = Some(self.lines_ended + 1);
             self.text.clear();
+        } else if self.depth == IN_ENTRY {
+            self.is_in_request = self.entry_line.is_some() && self.text.ends_with(b"\"request\":");
         }
         self.depth += 1;
     }
@@ -180,15 +185,27 @@ impl State {
         string.is_after_backslash = at > block.len();
         let used = if is_closed { at } else { block.len() };
         self.text.extend_from_slice(&block[..used]);
-        if string.dropped > 0 || self.text.len() - string.start > MAX_STRING_BYTES {
+        let is_needed =
+            self.is_in_request && self.depth > IN_ENTRY && self.text.len() <= MAX_REQUEST_BYTES;
+        if string.dropped > 0 || self.text.len() - string.start > MAX_STRING_BYTES && !is_needed {
             string.dropped += self.text.len() - string.start;
             self.text.truncate(string.start);
         }
         if !is_closed {
             self.string = Some(string);
         } else if string.dropped > 0 {
-            let without_quotes = string.dropped - 2;
-            self.text.extend(without_quotes.to_string().bytes());
+            // A number tells that there was a body, and how long. A form's fields repeat its text.
+            let is_repetition =
+                string.start > MAX_STRING_BYTES && self.text.ends_with(b"\"value\":");
+            let without_quotes = (string.dropped - 2).to_string();
+            self.text.extend(
+                if is_repetition {
+                    "null"
+                } else {
+                    &without_quotes
+                }
+                .bytes(),
+            );
         }
         used
     }

@@ -5,7 +5,7 @@ mod keys;
 mod scanner;
 
 pub(crate) use keys::KeyMap;
-pub(crate) use scanner::{Scanner, string};
+pub(crate) use scanner::{LearntKeys, Scanner, string};
 
 use crate::Skip;
 use crate::clock::Clock;

@@ -2,16 +2,19 @@
 //!
 //! It is lenient where nginx's templates are: bytes that are not UTF-8, `\x` escapes, and bare `-` or nothing for a number.
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use foldhash::HashMap;
 
 use super::KeyMap;
 use crate::details::Details;
+use crate::escapes::Escapes;
 use crate::roles::{Role, Values};
 use crate::scan::{self, equal, position};
 
 const MAX_DEPTH: usize = 64;
 
-/// Keys past this many, or longer than this, are taken for data and ignored.
+/// A line's keys past this many, or longer than this, are taken for data and ignored.
 const MAX_KEYS: usize = 4096;
 const MAX_PATH_BYTES: usize = 256;
 
@@ -38,18 +41,33 @@ const ROOT: usize = 0;
 /// Stands for every key past the limits.
 const OVERFLOW: usize = 1;
 
+/// What the scanners of a source's earlier chunks knew. No result depends on it.
+#[derive(Default)]
+pub(crate) struct LearntKeys(Mutex<Vec<Vec<Key>>>);
+
+impl LearntKeys {
+    fn idle(&self) -> MutexGuard<'_, Vec<Vec<Key>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 /// Remembers what each key means, so that its name is studied once.
 pub(crate) struct Scanner<'o> {
     map: &'o KeyMap,
+    learnt: &'o LearntKeys,
     keys: Vec<Key>,
 }
 
+impl Drop for Scanner<'_> {
+    fn drop(&mut self) {
+        self.learnt.idle().push(std::mem::take(&mut self.keys));
+    }
+}
+
 impl<'o> Scanner<'o> {
-    pub(crate) fn new(map: &'o KeyMap) -> Self {
-        Self {
-            map,
-            keys: Vec::new(),
-        }
+    pub(crate) fn new(map: &'o KeyMap, learnt: &'o LearntKeys) -> Self {
+        let keys = learnt.idle().pop().unwrap_or_default();
+        Self { map, learnt, keys }
     }
 
     /// Gives what follows the object at the start of `line`.
@@ -60,15 +78,28 @@ impl<'o> Scanner<'o> {
         values: &mut Values<'a>,
         details: &mut Details,
     ) -> Option<&'a [u8]> {
-        if self.keys.is_empty() {
-            self.keys.resize_with(2, Key::default);
+        loop {
+            let is_fresh = self.keys.is_empty();
+            if is_fresh {
+                self.keys.resize_with(2, Key::default);
+            }
+            let mut pass = Pass {
+                scanner: self,
+                values,
+                details,
+            };
+            let rest = pass.object(line, ROOT, 0).map(<[u8]>::trim_ascii_start);
+            if self.keys.len() < MAX_KEYS {
+                return rest;
+            }
+            self.keys.clear();
+            if is_fresh {
+                return rest;
+            }
+            // Other lines' keys have taken the room of this line's.
+            *values = Values::new(Escapes::Json);
+            details.clear();
         }
-        let mut pass = Pass {
-            scanner: self,
-            values,
-            details,
-        };
-        pass.object(line, ROOT, 0).map(<[u8]>::trim_ascii_start)
     }
 
     /// Reads `{"key":` or `,"key":`, and gives the key and the start of its value.

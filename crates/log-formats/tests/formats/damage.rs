@@ -82,7 +82,7 @@ fn encodings_and_line_ends_change_nothing() {
 }
 
 #[test]
-fn a_hole_of_any_size_is_passed_over() {
+fn a_hole_longer_than_any_line_is_passed_over() {
     let hole = io::repeat(0).take(2 * MAX_LINE_BYTES as u64);
     let source = Source::new("log", hole.chain(LINE.as_bytes()), &Options::default()).unwrap();
     assert_eq!(read_source(source).unwrap().only().brief(), BRIEF);
@@ -144,5 +144,15 @@ fn an_endless_line_is_refused() {
     assert_eq!(
         refused.to_string(),
         "log: line 2: longer than the limit of 16 MiB"
+    );
+}
+
+#[test]
+fn a_fourth_layer_of_compression_is_refused() {
+    let thrice = gzip(&gzip(&gzip(LINE.as_bytes())));
+    assert_eq!(one(&thrice).brief(), BRIEF);
+    assert_eq!(
+        error(gzip(&thrice)),
+        "log: compressed more than 3 times over"
     );
 }

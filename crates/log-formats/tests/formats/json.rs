@@ -212,3 +212,12 @@ fn captures_pass_in_any_key_order_and_an_error_record_is_refused() {
         "log: line 3: suite-record failed: disk full"
     );
 }
+
+#[test]
+fn keys_that_are_data_do_not_crowd_out_those_of_later_lines() {
+    let line = |number| with_time(&format!(r#""key{number}":1,"method":"GET","uri":"/a""#)) + "\n";
+    let lines: String = (0..5000).map(line).collect();
+    let last = with_time(r#""k":1,"verb":"GET","request_uri":"/b""#);
+    let log = read(lines + &last);
+    assert_eq!((log.requests.len(), log.targets()[5000]), (5001, "/b"));
+}

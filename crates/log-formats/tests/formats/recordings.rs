@@ -106,6 +106,17 @@ fn a_huge_body_is_left_out_and_the_file_goes_on() {
 }
 
 #[test]
+fn a_huge_upload_is_kept_even_if_its_fields_repeat_it() {
+    let mut entries = [entry("http://shop.example/", "document", 200)];
+    entries[0]["request"]["postData"] = json!({"a_text": "BODY", "params": [{"value": "BODY"}]});
+    let body = "a".repeat(40 << 20);
+    let file = har(&entries)
+        .replace("a_text", "text")
+        .replace("BODY", &body);
+    assert!(one(file).body == Some(Body::Text(body)));
+}
+
+#[test]
 fn a_cut_har_file_is_an_error_and_a_broken_entry_is_rejected() {
     let file = fixture("login.har");
     for length in 20..file.trim_ascii_end().len() {

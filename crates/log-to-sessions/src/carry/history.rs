@@ -27,6 +27,8 @@ pub struct Header {
     pub has_secrets: bool,
     /// Oldest first.
     nights: Vec<Seen>,
+    /// The times and hashes of the last night's last requests, unless it left nothing open.
+    ending: Vec<(i64, String)>,
 }
 
 /// One run, and what tells its logs from others.
@@ -36,11 +38,10 @@ struct Seen {
     number: u64,
     flushed: bool,
     digest: String,
-    /// The hash of the first request, if the logs were long enough for that to tell them from the next.
+    /// The hash of the first request.
     start: Option<String>,
-    /// The time and the hash of the last request.
-    #[serde(default)]
-    end: Option<(i64, String)>,
+    /// Whether the logs were long enough for their start to tell them from the next.
+    is_long: bool,
 }
 
 pub enum Plan {
@@ -63,6 +64,7 @@ impl Header {
             key_check,
             has_secrets: false,
             nights: Vec::new(),
+            ending: Vec::new(),
         }
     }
 
@@ -120,7 +122,8 @@ impl Header {
 
         // The last night's log may have grown since, or have come again together with the next.
         let is_last_again = self.nights.last().is_some_and(|night| {
-            night.digest == digest || (night.start.is_some() && night.start == first)
+            let is_telling = night.is_long || intake.repeats_last_ending();
+            night.digest == digest || (is_telling && night.start == first)
         });
         let earlier = self
             .nights
@@ -133,7 +136,7 @@ impl Header {
                 return Plan::Repeat(night.number);
             }
             Some(_) => return Plan::Forgotten,
-            None if self.overlaps(intake) => return Plan::Overlap,
+            None if intake.repeats_last_ending() => return Plan::Overlap,
             None => last + 1,
         };
         let is_long = intake
@@ -144,30 +147,22 @@ impl Header {
             number,
             flushed: flush,
             digest,
-            start: first.filter(|_| is_long),
-            end: intake
-                .span
-                .map(|span| (span.last.0, format!("{:016x}", span.last.1))),
+            start: first,
+            is_long,
         });
+        let ending = intake.ending.iter().filter(|_| !flush);
+        self.ending = ending
+            .map(|(time, hash)| (*time, format!("{hash:016x}")))
+            .collect();
         self.nights
             .drain(..self.nights.len().saturating_sub(REMEMBERED_NIGHTS));
         Plan::Run(number)
     }
 
-    /// The last request of the last night, unless that night left nothing open.
-    pub fn last_end(&self) -> Option<Fingerprint> {
-        let night = self.nights.last().filter(|night| !night.flushed)?;
-        let (time, hash) = night.end.as_ref()?;
-        Some((*time, u64::from_str_radix(hash, 16).ok()?))
-    }
-
-    /// The same request twice in one second may lie on both sides of a rotation, so it takes older ones too.
-    fn overlaps(&self, intake: &Intake) -> bool {
-        let starts_earlier = intake
-            .span
-            .zip(self.last_end())
-            .is_some_and(|(span, end)| span.first.0 < end.0.saturating_sub(LATEST_LINE));
-        intake.has_last_end && starts_earlier
+    pub fn ending(&self) -> Vec<Fingerprint> {
+        let read =
+            |(time, hash): &(i64, String)| Some((*time, u64::from_str_radix(hash, 16).ok()?));
+        self.ending.iter().filter_map(read).collect()
     }
 
     pub fn was_flushed(&self, number: u64) -> bool {

@@ -44,6 +44,14 @@ impl<'a> Carry<'a> {
     ) -> Result<Self> {
         let key_path = key_path(path);
         let (name, key_name) = (path.display(), key_path.display());
+        for path in [path, &key_path] {
+            let is_usable = path.is_file() || !path.exists();
+            ensure!(
+                is_usable,
+                "{}: --carry needs a regular file",
+                path.display()
+            );
+        }
         ensure!(
             Header::read(path)?.is_none() || key_path.exists(),
             "{name}: its key file {key_name} is missing, and its sessions cannot be continued without it"
@@ -77,8 +85,8 @@ impl<'a> Carry<'a> {
         &self.key
     }
 
-    pub fn last_end(&self) -> Option<Fingerprint> {
-        self.header.last_end()
+    pub fn last_ending(&self) -> Vec<Fingerprint> {
+        self.header.ending()
     }
 
     /// Adds the held requests to those just read. `None` if there is nothing to do.

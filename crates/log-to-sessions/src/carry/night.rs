@@ -1,11 +1,10 @@
 //! One run with a carry file: which sessions stay open, and the file that takes them.
 
-use std::fs::{self, File, OpenOptions};
-use std::io::{self, Seek};
-use std::os::unix::fs::OpenOptionsExt;
-use std::path::Path;
+use std::fs::Permissions;
+use std::os::unix::fs::PermissionsExt;
 
 use anyhow::{Context, Result};
+use suite_cli::{Draft, draft};
 use suite_records::{Close, Writer};
 
 use super::Carry;
@@ -27,13 +26,18 @@ pub struct Night<'a> {
     open_from: i64,
     has_cookies: bool,
     /// The next carry file, still without a name. `None` if an earlier night is repeated.
-    next: Option<Writer<File>>,
+    next: Option<Writer<Draft>>,
     sessions: u32,
 }
 
-pub fn start_file(carry: &Carry) -> Result<Writer<File>> {
+pub fn start_file(carry: &Carry) -> Result<Writer<Draft>> {
     let name = carry.path.display().to_string();
-    let file = tempfile::tempfile_in(folder_of(carry.path))
+    let private = |file: Draft| {
+        file.set_permissions(Permissions::from_mode(0o600))
+            .map(|()| file)
+    };
+    let file = draft(carry.path)
+        .and_then(private)
         .with_context(|| format!("cannot write to {name}"))?;
     let mut next = Writer::new(file, &name);
     next.record(&carry.header.to_record()?)?;
@@ -41,7 +45,12 @@ pub fn start_file(carry: &Carry) -> Result<Writer<File>> {
 }
 
 impl<'a> Night<'a> {
-    pub fn new(carry: Carry<'a>, number: u64, intake: &Intake, next: Option<Writer<File>>) -> Self {
+    pub fn new(
+        carry: Carry<'a>,
+        number: u64,
+        intake: &Intake,
+        next: Option<Writer<Draft>>,
+    ) -> Self {
         let gap = carry.settings.gap_micros();
         // The rules for cookies look one gap ahead.
         let lookahead = if intake.has_cookies { gap } else { 0 };
@@ -81,7 +90,8 @@ impl<'a> Night<'a> {
             let is_settled =
                 (self.has_cookies && event.time() < self.settled_until) || event.pin().is_some();
             let session = is_settled.then_some((start, self.sessions));
-            next.record(&Held::new(event, texts, self.number, session)?)?;
+            let (origin, detail) = (texts.origin(event), texts.detail(event)?);
+            next.record(&Held::new(event, origin, &detail, self.number, session)?)?;
         }
         Ok(())
     }
@@ -96,33 +106,7 @@ impl<'a> Night<'a> {
             return Ok(());
         };
         next.record(&Close::new(TOOL))?;
-        let path = self.carry.path;
-        let staged = path.with_added_extension("new");
-        let outcome = replace(path, &staged, next.into_inner()?);
-        if outcome.is_err() {
-            let _ = fs::remove_file(&staged);
-        }
-        outcome.with_context(|| format!("cannot write to {}", path.display()))
+        let committed = next.into_inner()?.commit();
+        committed.with_context(|| format!("cannot write to {}", self.carry.path.display()))
     }
-}
-
-fn replace(path: &Path, staged: &Path, mut content: File) -> io::Result<()> {
-    // What a killed run left here may have another mode by now.
-    let _ = fs::remove_file(staged);
-    let mut file = OpenOptions::new()
-        .write(true)
-        .create_new(true)
-        .mode(0o600)
-        .open(staged)?;
-    content.rewind()?;
-    io::copy(&mut content, &mut file)?;
-    file.sync_all()?;
-    fs::rename(staged, path)?;
-    File::open(folder_of(path))?.sync_all()
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent()
-        .filter(|folder| !folder.as_os_str().is_empty())
-        .unwrap_or(Path::new("."))
 }

@@ -7,7 +7,7 @@ use suite_records::Text;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use crate::Settings;
-use crate::dictionary::{Dictionary, SharedTexts, origin_text};
+use crate::dictionary::{Dictionary, LONGEST_INLINE_DETAIL, origin_text};
 use crate::event::{Draft, Event, Extra};
 use crate::sort::Key;
 
@@ -56,14 +56,15 @@ struct Origin<'a> {
 impl<'a> Held<'a> {
     pub fn new(
         event: Event<'a>,
-        texts: &'a SharedTexts,
+        origin: &'a [u8],
+        detail: &'a [u8],
         after: u64,
         session: Option<(i64, u32)>,
     ) -> Result<Self> {
         let text = |bytes| str::from_utf8(bytes).map(Text::from);
         let hex = |hash: u64| format!("{hash:016x}");
         let (method, target) = event.method_and_target();
-        let detail = Some(texts.detail(event)).filter(|detail| !detail.is_empty());
+        let detail = Some(detail).filter(|detail| !detail.is_empty());
         Ok(Self {
             after,
             session,
@@ -74,7 +75,7 @@ impl<'a> Held<'a> {
             later_cookies: event.hashes(Extra::LaterCookies).map(hex).collect(),
             marks: event.marks(),
             client: text(event.extra(Extra::Client))?,
-            origin: serde_json::from_slice(texts.origin(event))?,
+            origin: serde_json::from_slice(origin)?,
             method: text(method)?,
             target: text(target)?,
             status: event.status(),
@@ -102,6 +103,10 @@ impl<'a> Held<'a> {
             .to_bytes()
         });
         let origin = origin_text(&self.origin.host, &self.origin.agent);
+        let large = self
+            .detail
+            .filter(|detail| detail.get().len() > LONGEST_INLINE_DETAIL);
+        let filed = large.map(|detail| dictionary.file(detail)).transpose()?;
 
         let mut draft = Draft {
             time: self.time,
@@ -123,10 +128,13 @@ impl<'a> Held<'a> {
         draft.set(Extra::Pin, pin.as_ref().map_or(&[], |pin| pin));
         draft.set(Extra::Cookies, cookies.as_flattened());
         draft.set(Extra::LaterCookies, later_cookies.as_flattened());
-        draft.set(
-            Extra::Detail,
-            self.detail.map_or("", RawValue::get).as_bytes(),
-        );
+        match &filed {
+            Some(place) => draft.set(Extra::SharedDetail, place),
+            None => draft.set(
+                Extra::Detail,
+                self.detail.map_or("", RawValue::get).as_bytes(),
+            ),
+        }
         draft.append_to(out);
         Ok(())
     }

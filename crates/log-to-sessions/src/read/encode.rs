@@ -7,7 +7,7 @@ use anyhow::Result;
 use live_values::Capturer;
 use log_formats::{Chunk, Entry};
 use redaction::Key;
-use suite_records::Capture;
+use suite_records::{Body, Capture};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::agents::Agents;
@@ -15,7 +15,7 @@ use super::recording::capture;
 use super::redact::{Detail, Redactor};
 use super::{Counts, Identifier, Sighting, read_line};
 use crate::Settings;
-use crate::dictionary::Dictionary;
+use crate::dictionary::{Dictionary, LONGEST_INLINE_DETAIL};
 use crate::event::{Draft, Extra, mark};
 
 #[derive(Default)]
@@ -52,6 +52,7 @@ impl<'a> Encoders<'a> {
         let mut encoder = encoder.unwrap_or_else(|| Encoder {
             settings: self.settings,
             key: self.key,
+            dictionary: self.dictionary,
             identifier: Identifier::new(self.settings),
             agents: Agents::new(self.dictionary, self.settings.keep_secrets),
             redactor: Redactor::new(self.dictionary, self.settings.keep_secrets),
@@ -67,6 +68,7 @@ impl<'a> Encoders<'a> {
 struct Encoder<'a> {
     settings: &'a Settings,
     key: Option<&'a Key>,
+    dictionary: &'a Dictionary,
     identifier: Identifier<'a>,
     agents: Agents<'a>,
     redactor: Redactor<'a>,
@@ -78,7 +80,7 @@ impl Encoder<'_> {
     fn encode(&mut self, chunk: &Chunk, capturer: Option<&Capturer>) -> Result<Encoded> {
         let settings = self.settings;
         let recording = capturer.map(|_| chunk.source());
-        let mut counts = Counts::default();
+        let mut counts = Counts::of(chunk);
         let mut encoded = Encoded::default();
         encoded.events.reserve(chunk.bytes() / 2);
         let tally = chunk.parse(|line| {
@@ -124,9 +126,14 @@ impl Encoder<'_> {
     ) -> Result<()> {
         let hit = sighting.hit;
         self.detail.clear();
+        let mut filed = None;
         let (target, detail) = match capture {
             Some(capture) => {
-                serde_json::to_writer(&mut self.detail, capture)?;
+                if has_large_body(capture) {
+                    filed = Some(self.dictionary.file(capture)?);
+                } else {
+                    serde_json::to_writer(&mut self.detail, capture)?;
+                }
                 (
                     Cow::Borrowed(capture.request.target.as_str()),
                     Detail::Buffered,
@@ -150,6 +157,9 @@ impl Encoder<'_> {
                 draft.set(Extra::SharedDetail, &number);
             }
         }
+        if let Some(place) = &filed {
+            draft.set(Extra::SharedDetail, place);
+        }
         let origin = self.agents.origin(hit);
         match &origin {
             Ok(number) => draft.origin = *number,
@@ -170,6 +180,11 @@ impl Encoder<'_> {
         draft.append_to(&mut out.events);
         Ok(())
     }
+}
+
+fn has_large_body(capture: &Capture) -> bool {
+    let body = &capture.request.body;
+    matches!(body, Some(Body::Text(text) | Body::Base64(text)) if text.len() > LONGEST_INLINE_DETAIL)
 }
 
 /// Puts the visitor's hashes in `draft`, under `key` if there is one. `buffer` holds their bytes.

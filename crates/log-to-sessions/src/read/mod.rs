@@ -17,12 +17,11 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use log_formats::Chunk;
-use suite_records::{Writer, map_in_order};
+use suite_records::{Writer, map_sized_in_order};
 
 use crate::carry::Carry;
 use crate::dictionary::Dictionary;
 use crate::event::events;
-use crate::gate::Gate;
 use crate::sort::{Key, Sorter};
 use crate::{Log, Settings, Summary};
 use encode::{Encoded, Encoders};
@@ -30,7 +29,7 @@ pub use identity::{Identifier, bare_host};
 pub use intake::{Fingerprint, Intake};
 use recording::Recordings;
 pub use sighting::{Sighting, read_line};
-pub use tallies::{Counts, LogName, Tallies};
+pub use tallies::{Counts, LogName, Tallies, Turn};
 
 /// Chunks of a recording are encoded as they are read, since their order matters.
 enum Work {
@@ -53,11 +52,10 @@ pub fn chunks_of(
                  source,
                  found_in_folder,
              }| {
-                let name = Arc::new(LogName {
-                    name,
-                    found_in_folder,
-                });
-                source.map(move |chunk| Ok((name.clone(), chunk?)))
+                let name = Arc::new(LogName::new(name, found_in_folder));
+                source.map_while(move |chunk| {
+                    (!name.is_given_up()).then(|| Ok((name.clone(), chunk?)))
+                })
             },
         );
         failure.into_iter().chain(chunks)
@@ -79,13 +77,11 @@ pub fn read_logs(
         .map(create_private)
         .transpose()?;
     let key = carry.map(Carry::key);
-    let last_end = carry.and_then(Carry::last_end);
     let encoders = Encoders::new(settings, key, dictionary);
     let mut recordings = Recordings::new(key, settings)?;
-    let gate = Gate::default();
     let work = chunks_of(logs).map(|chunk| {
         let (log, chunk) = chunk?;
-        let pass = gate.admit(chunk.bytes());
+        let bytes = chunk.bytes();
         let work = if chunk.is_recording() {
             Work::Done(Box::new(
                 encoders.encode(&chunk, Some(recordings.capturer(&log)))?,
@@ -93,47 +89,54 @@ pub fn read_logs(
         } else {
             Work::ToDo(chunk)
         };
-        Ok((log, pass, work))
+        Ok((log, bytes, work))
     });
-    let encode = |(log, pass, work)| match work {
-        Work::ToDo(chunk) => Ok((log, pass, encoders.encode(&chunk, None)?)),
-        Work::Done(encoded) => Ok((log, pass, *encoded)),
+    let encode = |(log, _, work)| match work {
+        Work::ToDo(chunk) => Ok((log, encoders.encode(&chunk, None)?)),
+        Work::Done(encoded) => Ok((log, *encoded)),
     };
 
-    let mut intake = Intake::default();
+    let mut intake = Intake::new(carry.map(Carry::last_ending).unwrap_or_default());
     let mut tallies = Tallies::new(summary);
     let mut first_time = None;
-    map_in_order(gate.throttle(work), encode, |(log, _pass, encoded)| {
-        let Encoded {
-            events: bytes,
-            rejected_lines,
-            counts,
-            has_cookies,
-        } = encoded;
-        if tallies.add(log, counts)? {
-            first_time = None;
-        }
-        intake.has_cookies |= has_cookies;
-        if key.is_some() {
-            intake.note(&bytes, last_end);
-        }
-        if let Some(file) = &mut rejected {
-            file.write_all(&rejected_lines)?;
-            file.flush()?;
-        }
-        for event in events(&bytes) {
-            // Among requests of equal time, those of the log that starts first come first.
-            let tie = *first_time.get_or_insert(event.time());
-            by_time.push(
-                Key {
-                    time: event.time(),
-                    tie,
-                },
-                event.bytes(),
-            )?;
-        }
-        Ok(())
-    })?;
+    map_sized_in_order(
+        work,
+        |(_, bytes, _)| *bytes,
+        encode,
+        |(log, encoded)| {
+            let Encoded {
+                events: bytes,
+                rejected_lines,
+                counts,
+                has_cookies,
+            } = encoded;
+            match tallies.add(log, counts)? {
+                Turn::First => first_time = None,
+                Turn::Later => {}
+                Turn::TooLate => return Ok(()),
+            }
+            intake.has_cookies |= has_cookies;
+            if key.is_some() {
+                intake.note(&bytes);
+            }
+            if let Some(file) = &mut rejected {
+                file.write_all(&rejected_lines)?;
+                file.flush()?;
+            }
+            for event in events(&bytes) {
+                // Among requests of equal time, those of the log that starts first come first.
+                let tie = *first_time.get_or_insert(event.time());
+                by_time.push(
+                    Key {
+                        time: event.time(),
+                        tie,
+                    },
+                    event.bytes(),
+                )?;
+            }
+            Ok(())
+        },
+    )?;
     tallies.finish()?;
     Ok(intake)
 }

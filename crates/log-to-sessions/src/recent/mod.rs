@@ -1,12 +1,15 @@
 //! A map that forgets old entries, and overflows to a temporary file.
 
-mod disk;
+mod spilled;
 
+use std::hash::BuildHasher;
 use std::{io, mem};
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
 
-use disk::DiskMap;
+use spilled::Spilled;
 
 /// Maps hashes to `N` numbers. An entry lasts for at least `span` after it was written.
 pub struct Recent<const N: usize> {
@@ -17,10 +20,14 @@ pub struct Recent<const N: usize> {
     most_in_memory: usize,
 }
 
+/// The table holds only places in `entries`, so that it stays in the cache, and entries of
+/// one time lie together.
 #[derive(Default)]
 struct Generation<const N: usize> {
-    memory: HashMap<u64, [i64; N]>,
-    overflow: Option<DiskMap<N>>,
+    entries: Vec<(u64, [i64; N])>,
+    places: HashTable<u32>,
+    hasher: RandomState,
+    overflow: Option<Spilled<N>>,
 }
 
 impl<const N: usize> Recent<N> {
@@ -30,7 +37,7 @@ impl<const N: usize> Recent<N> {
             previous: Generation::default(),
             current_ends: i64::MIN,
             span,
-            most_in_memory,
+            most_in_memory: most_in_memory.max(1),
         }
     }
 
@@ -38,8 +45,8 @@ impl<const N: usize> Recent<N> {
     #[inline]
     pub fn advance(&mut self, now: i64) {
         if now >= self.current_ends {
-            self.previous = mem::take(&mut self.current);
-            self.current.memory = HashMap::with_capacity(self.previous.memory.len());
+            mem::swap(&mut self.previous, &mut self.current);
+            self.current.renew(self.previous.entries.len());
             self.current_ends = now + self.span;
         }
     }
@@ -54,27 +61,61 @@ impl<const N: usize> Recent<N> {
 
     #[inline]
     pub fn insert(&mut self, key: u64, value: [i64; N]) -> io::Result<()> {
-        let Generation { memory, overflow } = &mut self.current;
-        if let Some(known) = memory.get_mut(&key) {
-            *known = value;
-        } else if memory.len() < self.most_in_memory {
-            memory.insert(key, value);
-        } else if let Some(overflow) = overflow {
-            overflow.insert(key, value)?;
-        } else {
-            overflow.insert(DiskMap::new()?).insert(key, value)?;
+        if self.current.entries.len() >= self.most_in_memory {
+            self.current.spill()?;
         }
+        self.current.insert(key, value);
         Ok(())
     }
 }
 
 impl<const N: usize> Generation<N> {
+    /// Memory that was used before costs no page faults. After a rush it is cut back.
+    fn renew(&mut self, expected: usize) {
+        self.overflow = None;
+        self.entries.clear();
+        self.entries.shrink_to(2 * expected);
+        if (expected..=4 * expected).contains(&self.places.capacity()) {
+            self.places.clear();
+        } else {
+            self.places = HashTable::with_capacity(expected);
+        }
+    }
+
     #[inline]
     fn get(&mut self, key: u64) -> io::Result<Option<[i64; N]>> {
-        match (self.memory.get(&key), &mut self.overflow) {
+        let entry = |place: &u32| &self.entries[*place as usize];
+        let found = (self.places).find(self.hasher.hash_one(key), |place| entry(place).0 == key);
+        match (found, &mut self.overflow) {
             (None, Some(overflow)) => overflow.get(key),
-            (found, _) => Ok(found.copied()),
+            (found, _) => Ok(found.map(|place| entry(place).1)),
         }
+    }
+
+    #[inline]
+    fn insert(&mut self, key: u64, value: [i64; N]) {
+        let key_at = |place: &u32| self.entries[*place as usize].0;
+        let rehash = |place: &u32| self.hasher.hash_one(key_at(place));
+        let hash = self.hasher.hash_one(key);
+        match self
+            .places
+            .entry(hash, |place| key_at(place) == key, rehash)
+        {
+            Entry::Occupied(known) => self.entries[*known.get() as usize].1 = value,
+            Entry::Vacant(free) => {
+                free.insert(self.entries.len() as u32);
+                self.entries.push((key, value));
+            }
+        }
+    }
+
+    #[cold]
+    fn spill(&mut self) -> io::Result<()> {
+        let overflow = self.overflow.take().map_or_else(Spilled::new, Ok)?;
+        self.overflow.insert(overflow).add(&mut self.entries)?;
+        self.entries.clear();
+        self.places.clear();
+        Ok(())
     }
 }
 

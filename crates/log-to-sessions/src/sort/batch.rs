@@ -1,7 +1,7 @@
 //! As many values as are sorted at a time.
 
 use std::hint::black_box;
-use std::io;
+use std::{io, mem};
 
 use super::Key;
 use super::run::{RunStore, group_header};
@@ -9,6 +9,7 @@ use super::run::{RunStore, group_header};
 const CACHE_LINE_BYTES: usize = 64;
 
 /// Values that were pushed in a row with one key. In a log that is a whole second.
+#[derive(Clone, Copy)]
 struct Stretch {
     key: Key,
     start: u32,
@@ -19,6 +20,9 @@ struct Stretch {
 pub struct Batch {
     values: Vec<u8>,
     stretches: Vec<Stretch>,
+    /// Kept only for their memory.
+    numbers: Vec<u128>,
+    unsorted: Vec<Stretch>,
 }
 
 impl Batch {
@@ -38,10 +42,36 @@ impl Batch {
         self.values.len()
     }
 
+    /// Plain numbers sort twice as fast as stretches. Each holds a stretch's time within the
+    /// batch, its tie and its place, unless the batch spans years.
+    fn sort(&mut self) {
+        let times = self.stretches.iter().map(|stretch| stretch.key.time);
+        let (first, last) = (times.clone().min().unwrap_or(0), times.max().unwrap_or(0));
+        let place_bits = usize::BITS - self.stretches.len().leading_zeros();
+        if last.abs_diff(first).leading_zeros() < place_bits {
+            return self.stretches.sort_by_key(|stretch| stretch.key);
+        }
+        let least = Key {
+            time: first,
+            tie: i64::MIN,
+        }
+        .as_number();
+        let number = |(stretch, place): (&Stretch, u128)| {
+            ((stretch.key.as_number() - least) as u128) << place_bits | place
+        };
+        self.numbers.clear();
+        self.numbers
+            .extend(self.stretches.iter().zip(0..).map(number));
+        self.numbers.sort_unstable();
+        mem::swap(&mut self.stretches, &mut self.unsorted);
+        let stretch = |number: &u128| self.unsorted[*number as usize & ((1 << place_bits) - 1)];
+        self.stretches.clear();
+        self.stretches.extend(self.numbers.iter().map(stretch));
+    }
+
     /// Stores the values as one sorted run, and leaves the batch empty.
     pub fn drain_into(&mut self, store: &mut RunStore) -> io::Result<()> {
-        self.stretches
-            .sort_by_key(|stretch| stretch.key.as_number());
+        self.sort();
         // Another core wrote the values. Fetching them in order is much faster than on demand.
         black_box(self.values.iter().step_by(CACHE_LINE_BYTES).max());
         let run = store.buffer();

@@ -134,7 +134,8 @@ mod tests {
             let mut expected = Vec::new();
             for value in 0..2000u32 {
                 let key = Key {
-                    time: random.random_range(-9..9),
+                    // Some batches span too much time for the quick way of sorting.
+                    time: random.random_range(-9..9) << if value % 500 == 0 { 59 } else { 0 },
                     tie: random.random_range(-2..2),
                 };
                 sorter.push(key, &value.to_le_bytes()).unwrap();

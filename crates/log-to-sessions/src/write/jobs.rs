@@ -1,9 +1,11 @@
 //! Cuts the sorted events into sessions, oversized sessions into pieces, and all into work for a thread.
 
-use std::io;
 use std::ops::Range;
+use std::{io, iter};
 
-use crate::dictionary::SharedTexts;
+use suite_records::scan::first_to_escape;
+
+use crate::dictionary::{SharedTexts, filed_bytes};
 use crate::event::{Event, events};
 use crate::sort::{Cursor, Key};
 use crate::track::open_marker;
@@ -16,13 +18,21 @@ const REQUEST_OVERHEAD: usize = 80;
 const ORDINARY_ORIGIN: usize = 160;
 /// Parsed, a detail takes thrice the memory of its text. Past this size it is a body, which does not.
 const LARGEST_BODILESS_DETAIL: usize = 256 << 10;
-/// No event weighs more than this many times its bytes, since shared texts are short.
+/// No event weighs more than this many times its bytes, unless its detail is filed.
 const MOST_WEIGHT_A_BYTE: usize = 64;
 
 #[derive(Default)]
 pub struct Job {
     pub events: Vec<u8>,
     pub pieces: Vec<Piece>,
+    filed_bytes: usize,
+}
+
+impl Job {
+    /// With the details that will be read from the dictionary's file.
+    pub fn bytes(&self) -> usize {
+        self.events.len() + self.filed_bytes
+    }
 }
 
 /// A session, or as much of one as fits a record.
@@ -59,7 +69,7 @@ impl<'a> Jobs<'a> {
     pub fn next_job(&mut self) -> io::Result<Option<Job>> {
         let mut job = Job::default();
         job.events.reserve(JOB_BYTES * 9 / 8);
-        while job.events.len() < JOB_BYTES && self.add_piece(&mut job)? {}
+        while job.bytes() < JOB_BYTES && self.add_piece(&mut job)? {}
         Ok((!job.pieces.is_empty()).then_some(job))
     }
 
@@ -97,6 +107,9 @@ impl<'a> Jobs<'a> {
             }
             self.cursor.pop_into(&mut job.events)?;
         }
+        if self.texts.has_filed_details() {
+            job.filed_bytes += events(&job.events[start..]).map(filed_bytes).sum::<usize>();
+        }
         job.pieces.push(Piece {
             start: session.time,
             range: start..job.events.len(),
@@ -109,14 +122,14 @@ impl<'a> Jobs<'a> {
     /// Where the first event starts that would make the piece too large.
     #[inline]
     fn find_cut(&self, piece: &[u8], scale: &mut Scale) -> Option<usize> {
-        if piece.len() * MOST_WEIGHT_A_BYTE <= self.most_weight {
+        if piece.len() * MOST_WEIGHT_A_BYTE <= self.most_weight && !self.texts.has_filed_details() {
             return None;
         }
         for event in events(&piece[scale.bytes..]) {
             scale.weight += self.weight(event);
             scale.last_time = event.time();
             // One large upload must not cut a session from its login. The record has room for it.
-            let upload = self.texts.detail(event).len().min(self.most_weight / 4 * 3);
+            let upload = self.texts.detail_bytes(event).min(self.most_weight / 4 * 3);
             scale.allowance = scale.allowance.max(upload);
             if scale.weight > self.most_weight + scale.allowance && scale.bytes > 0 {
                 return Some(scale.bytes);
@@ -129,11 +142,9 @@ impl<'a> Jobs<'a> {
     /// A bound on the bytes that the event adds to its record. It depends on content alone.
     fn weight(&self, event: Event) -> usize {
         let line = event.request_line();
-        let escapes = line
-            .iter()
-            .filter(|byte| super::record::needs_escape(**byte))
-            .count();
-        let detail = self.texts.detail(event).len();
+        let escaped = |at: usize| Some(at + 1 + first_to_escape(&line[at + 1..])?);
+        let escapes = iter::successors(first_to_escape(line), |at| escaped(*at)).count();
+        let detail = self.texts.detail_bytes(event);
         REQUEST_OVERHEAD
             + line.len()
             + 5 * escapes

@@ -7,12 +7,11 @@ mod time;
 use std::io::Write;
 
 use anyhow::Result;
-use suite_records::map_in_order;
+use suite_records::map_sized_in_order;
 
 use crate::carry::Night;
 use crate::dictionary::SharedTexts;
 use crate::event::events;
-use crate::gate::Gate;
 use crate::sort::Sorted;
 use crate::{Settings, Summary};
 use jobs::{Job, Jobs};
@@ -34,22 +33,15 @@ pub fn write_sessions(
         settings.limits.session_bytes,
         open_from,
     );
-    let gate = Gate::default();
-    let jobs = std::iter::from_fn(|| {
-        let job = jobs.next_job().transpose()?;
-        Some(
-            job.map(|job| (gate.admit(job.events.len()), job))
-                .map_err(Into::into),
-        )
-    });
-    let render = |(pass, job): (_, Job)| {
+    let jobs = std::iter::from_fn(|| jobs.next_job().map_err(Into::into).transpose());
+    let render = |job: Job| {
         let mut recorder = Recorder::new(texts, job.events.len());
         for piece in job.pieces.iter().filter(|piece| !piece.is_open) {
             recorder.append_session(&job.events[piece.range.clone()])?;
         }
-        Ok((pass, job, recorder))
+        Ok((job, recorder))
     };
-    map_in_order(gate.throttle(jobs), render, |(_pass, job, recorder)| {
+    map_sized_in_order(jobs, Job::bytes, render, |(job, recorder)| {
         out.write_all(&recorder.records)?;
         summary.requests += recorder.requests;
         for piece in &job.pieces {

@@ -1,7 +1,8 @@
 //! A session's JSON, written without building a [`suite_records::Session`] first.
 
 use anyhow::{Result, ensure};
-use suite_records::{Capture, MAX_RECORD_BYTES};
+use serde::Serializer;
+use suite_records::{Capture, MAX_RECORD_BYTES, append_escaped};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::time::TimeWriter;
@@ -40,7 +41,7 @@ impl<'a> Recorder<'a> {
         self.records.extend_from_slice(br#"","#);
         if let client @ [_, ..] = first.extra(Extra::Client) {
             self.records.extend_from_slice(br#""client":""#);
-            append_escaped(client, &mut self.records)?;
+            append_escaped(&mut self.records, client);
             self.records.extend_from_slice(br#"","#);
         }
 
@@ -59,8 +60,10 @@ impl<'a> Recorder<'a> {
         }
 
         let hash = xxh3_128(&self.records[content..]);
-        self.records[id..id + ID_DIGITS]
-            .copy_from_slice(hash.to_be_bytes().map(hex).as_flattened());
+        let digits = self.records[id..id + ID_DIGITS].as_chunks_mut().0;
+        for (digits, byte) in digits.iter_mut().zip(hash.to_be_bytes()) {
+            *digits = [hex(byte >> 4), hex(byte & 15)];
+        }
         self.records.extend_from_slice(b"}\n");
         ensure!(
             self.records.len() - start <= MAX_RECORD_BYTES,
@@ -75,13 +78,15 @@ impl<'a> Recorder<'a> {
         let captures = events(session).map(|event| self.capture_of(event));
         let requests = live_values::requests_of(captures.collect::<Result<_>>()?);
         self.requests += requests.len() as u64;
-        Ok(serde_json::to_writer(&mut self.records, &requests)?)
+        // Each request is dropped once it is written, so that large bodies are not held twice.
+        let mut json = serde_json::Serializer::new(&mut self.records);
+        Ok(json.collect_seq(requests)?)
     }
 
     fn capture_of(&mut self, event: Event) -> Result<Capture> {
         let mut capture = Capture::default();
         if event.is_marked(mark::CAPTURED) {
-            capture = serde_json::from_slice(self.texts.detail(event))?;
+            capture = serde_json::from_slice(&self.texts.detail(event)?)?;
             let mut time = Vec::new();
             self.times.append(event.time(), &mut time)?;
             capture.request.time = String::from_utf8(time)?;
@@ -114,10 +119,10 @@ impl<'a> Recorder<'a> {
             out.extend_from_slice(br#"","method":"GET","target":""#);
         } else {
             out.extend_from_slice(br#"","method":""#);
-            append_escaped(method, out)?;
+            append_escaped(out, method);
             out.extend_from_slice(br#"","target":""#);
         }
-        append_escaped(target, out)?;
+        append_escaped(out, target);
         match event.status() {
             Some(200) => out.extend_from_slice(br#"","status":200"#),
             Some(status) => {
@@ -126,7 +131,7 @@ impl<'a> Recorder<'a> {
             }
             None => out.push(b'"'),
         }
-        if let [b'{', headers_and_body @ .., b'}'] = self.texts.detail(event) {
+        if let [b'{', headers_and_body @ .., b'}'] = &*self.texts.detail(event)? {
             out.push(b',');
             out.extend_from_slice(headers_and_body);
         }
@@ -135,37 +140,6 @@ impl<'a> Recorder<'a> {
     }
 }
 
-#[inline]
-pub fn needs_escape(byte: u8) -> bool {
-    (byte < b' ') | (byte == b'"') | (byte == b'\\')
-}
-
-/// Tests eight bytes at a time, the last eight overlapping, since most texts are short.
-#[inline]
-fn any_needs_escape(text: &[u8]) -> bool {
-    let any = |bytes: &[u8; 8]| {
-        bytes
-            .iter()
-            .fold(false, |found, byte| found | needs_escape(*byte))
-    };
-    match text.last_chunk() {
-        Some(last) => any(last) || text.as_chunks().0.iter().any(any),
-        None => text.iter().copied().any(needs_escape),
-    }
-}
-
-/// Appends the inside of a JSON string.
-#[inline]
-fn append_escaped(text: &[u8], out: &mut Vec<u8>) -> Result<()> {
-    if !any_needs_escape(text) {
-        out.extend_from_slice(text);
-        return Ok(());
-    }
-    let quoted = serde_json::to_vec(str::from_utf8(text)?)?;
-    out.extend_from_slice(&quoted[1..quoted.len() - 1]);
-    Ok(())
-}
-
-fn hex(byte: u8) -> [u8; 2] {
-    [byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit)])
+fn hex(digit: u8) -> u8 {
+    digit + if digit < 10 { b'0' } else { b'a' - 10 }
 }

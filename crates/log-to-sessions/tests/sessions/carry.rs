@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use log_to_sessions::{CarrySettings, Limits, Settings};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use suite_records::{Body, Capture, FORMAT_VERSION, Request};
 use tempfile::TempDir;
 
 use crate::by_address::random_visits;
@@ -168,10 +169,79 @@ fn logs_that_overlap_the_last_night_are_refused() {
 }
 
 #[test]
+fn an_overlap_of_seconds_is_refused_and_a_short_log_may_grow() {
+    let seconds = |range: std::ops::Range<i64>| {
+        let visits = range.map(|second| visit(second, &format!("/{second}")));
+        combined(&visits.collect::<Vec<_>>())
+    };
+    let nights = Nights::new(&Settings::default());
+    nights.feed(&seconds(0..10));
+    let late = combined(&[visit(8, "/late")]);
+    for log in [seconds(8..20), late.clone() + &seconds(3..20)] {
+        let error = try_run(&[&log], &nights.settings(false)).unwrap_err();
+        assert!(error.to_string().contains("twice"), "{error}");
+    }
+    nights.feed(&seconds(0..12));
+    nights.feed(&(late.clone() + &seconds(12..20)));
+    assert_eq!(
+        nights.flush(),
+        run(&(seconds(0..20) + &late), &Settings::default())
+    );
+}
+
+#[test]
+fn a_flood_of_one_request_may_be_rotated_within_its_second() {
+    let flood = |second| combined(&vec![visit(second, "/"); 100]);
+    let nights = Nights::new(&Settings::default());
+    nights.feed(&(flood(0) + &flood(1)));
+    nights.feed(&(flood(1) + &flood(2)));
+    assert_eq!(parse(&nights.flush())[0].requests.len(), 400);
+}
+
+#[test]
+fn large_bodies_come_back_whole_from_their_file_and_from_the_carry_file() {
+    let body = |number: usize| Some(Body::Text(format!("\"{number}\n").repeat(100_000)));
+    let capture = |number: usize| {
+        let request = Request {
+            time: visit(9 - number as i64, "").time().to_string(),
+            method: "PUT".into(),
+            target: "/file".into(),
+            body: body(number),
+            ..Request::default()
+        };
+        let capture = Capture {
+            format: FORMAT_VERSION,
+            visitor: "5f".into(),
+            request,
+            ..Capture::default()
+        };
+        serde_json::to_string(&capture).unwrap() + "\n"
+    };
+    let log: String = (0..5).map(capture).collect();
+    // Each weighs a megabyte, and a session may pass its limit by its largest body.
+    let mut settings = Settings::default();
+    settings.limits.session_bytes = 2_700_000;
+    let records = run(&log, &settings);
+    assert_eq!(outline(&records), ["/file /file", "/file /file /file"]);
+    let requests = parse(&records)
+        .into_iter()
+        .flat_map(|session| session.requests);
+    assert!(
+        requests
+            .map(|request| request.body)
+            .eq((0..5).rev().map(body))
+    );
+
+    let nights = Nights::new(&settings);
+    assert!(nights.feed(&log).is_empty() && nights.flush() == records);
+}
+
+#[test]
 fn the_file_is_private_and_knows_visitors_only_under_its_key() {
     let log = json(&[visit(0, "/in?password=hunter2").with("sid=crumb1234")]);
     let [one, other] = [(); 2].map(|()| {
         let nights = Nights::new(&Settings::default());
+        fs::write(nights.path(), "").unwrap();
         assert_eq!(nights.feed(&log), "");
         for file in fs::read_dir(nights.folder.path()).unwrap() {
             assert_eq!(

@@ -293,3 +293,62 @@ fn a_capture_that_was_cut_is_read_up_to_the_cut() {
         .write("newer", capture(99, 1))
         .fails("log2sess newer", "line 1: the capture has format 99");
 }
+
+#[test]
+fn a_folder_may_hold_loops_fifos_and_stale_locks() {
+    let shell = shell_with_two_logs();
+    let ran =
+        shell.ok("ln -s .. logs/new/up; ln -s gone logs/.#lock; mkfifo logs/fifo; log2sess logs");
+    assert_eq!(outline(&ran), ["/a /b", "/admin/x", "/c"]);
+    shell.fails("ln -s gone logs/lost.log; log2sess logs", "logs/lost.log");
+}
+
+#[test]
+fn endless_blank_lines_are_refused_or_in_a_folder_passed_over() {
+    let shell = shell_with_two_logs();
+    shell.fails(
+        "log2sess <(cat logs/access.log.1; yes '')",
+        "no request follows",
+    );
+    shell.write(
+        "logs/blank",
+        "\n".repeat(11_000_000) + &line(1, "10:01", "/x"),
+    );
+    let ran = shell.ok("log2sess logs");
+    assert_eq!(outline(&ran), ["/a /b", "/admin/x", "/c"]);
+    assert!(ran.stderr.contains("no known format: logs/blank"));
+}
+
+#[test]
+fn a_carry_file_and_its_key_must_be_regular_files() {
+    let shell = shell_with_two_logs();
+    shell.fails(
+        "mkfifo one; log2sess --carry one logs",
+        "one: --carry needs",
+    );
+    shell.fails(
+        "mkfifo two.key; log2sess --carry two logs",
+        "two.key: --carry needs",
+    );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_night_that_is_killed_while_it_writes_leaves_nothing_and_can_be_run_again() {
+    let shell = shell_with_two_logs();
+    // More output than a pipe holds, so the run waits for its reader.
+    let long = line(3, "12:00", &"/ab".repeat(300)).repeat(3000);
+    shell.write("today", long + &line(1, "23:59", "/z"));
+    shell.ok(r#"mkdir state; mkfifo out; export TMPDIR=state
+        log2sess --carry state/open logs; cp state/open before
+        for signal in TERM KILL; do
+            log2sess --carry state/open today > out &
+            { head -c1; kill -$signal $!; ! wait $!; } < out
+            cmp state/open before; [ "$(ls -A state | xargs)" = "open open.key" ]
+        done"#);
+    let nights =
+        shell.ok("{ log2sess --carry state/open today; log2sess --carry state/open --flush; }");
+    let targets = outline(&nights);
+    let long = vec!["/ab".repeat(300); 3000].join(" ");
+    assert!(targets == ["/a /b", "/c", &long, "/z"]);
+}

@@ -102,7 +102,6 @@ fn endless_zeros_are_refused() {
         .map(|(command, _)| command.replace('@', "/dev/zero"))
         .to_vec();
     commands.dedup();
-    commands.remove(0); // LOG2SESS
     for command in commands {
         shell.fails(&format!("{CAPS} {command}"), "/dev/zero");
     }
