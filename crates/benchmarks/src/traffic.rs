@@ -21,7 +21,7 @@ const AGENTS: [&str; 3] = [
 ];
 const LINKS_A_PAGE: usize = 8;
 /// 2025-03-10T00:00:00Z.
-const START: i64 = 1_741_564_800;
+pub(crate) const START: i64 = 1_741_564_800;
 
 /// The shape of a generated log. Each session has an address of its own.
 #[derive(Clone, Debug)]

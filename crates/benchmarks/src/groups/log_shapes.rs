@@ -1,26 +1,33 @@
 //! `log2sess` beside polars, on logs of other shapes than the usual walks.
 
 use std::io::Write;
+use std::net::Ipv4Addr;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use jiff::Timestamp;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
 use super::pipeline::{check_outputs, sessions_scripts, size};
+use crate::traffic::START;
 use crate::{Bench, Hit, Table, Traffic};
 
 type Shape = (&'static str, fn(&mut dyn Write) -> Result<()>);
 
+pub(super) const MANY_PATHS: &str = "100,000 paths";
+pub(super) const ONE_CLIENT: &str = "one client with a million requests";
+pub(super) const MANY_CLIENTS: &str = "a million clients with one";
+
 /// Each has about a million lines.
-const SHAPES: [Shape; 7] = [
+const SHAPES: [Shape; 8] = [
     ("common format", |out| {
         lines(out, |hit, _| {
             format!("{} {}", hit.client, request(hit, hit.target))
         })
     }),
     ("lines in random order", shuffled),
-    ("100,000 paths", |out| {
+    (MANY_PATHS, |out| {
         Traffic {
             pages: 100_000,
             ..shape_traffic()
@@ -44,19 +51,33 @@ const SHAPES: [Shape; 7] = [
         }
         .write_combined(out)
     }),
-    ("one client with a million requests", |out| {
+    (ONE_CLIENT, |out| {
         lines(out, |hit, _| combined("192.0.2.1", hit, hit.target))
     }),
-    ("a million clients with one", |out| {
+    (MANY_CLIENTS, |out| {
         lines(out, |hit, number| {
-            combined(
-                &std::net::Ipv4Addr::from(0x0a00_0000 + number).to_string(),
-                hit,
-                hit.target,
-            )
+            combined(&own_address(number), hit, hit.target)
+        })
+    }),
+    ("a million clients within 20 minutes", |out| {
+        lines(out, |hit, number| {
+            let time = Timestamp::constant(START + i64::from(number / 1000), 0);
+            combined(&own_address(number), &Hit { time, ..*hit }, hit.target)
         })
     }),
 ];
+
+/// Gives the name of the shape's log.
+pub(super) fn generate(bench: &Bench, shape: &str) -> Result<String> {
+    let known = SHAPES.iter().find(|(name, _)| *name == shape);
+    let log = format!("shape-{}.log", shape.replace([' ', ','], "-"));
+    bench.generate(&log, known.context("no such shape")?.1)?;
+    Ok(log)
+}
+
+fn own_address(number: u32) -> String {
+    Ipv4Addr::from(0x0a00_0000 + number).to_string()
+}
 
 pub fn run(bench: &Bench) -> Result<()> {
     bench.pip_install(&["polars"])?;
@@ -68,14 +89,14 @@ pub fn run(bench: &Bench) -> Result<()> {
         "polars",
         "Peak memory",
         "Times polars' speed",
+        "Target",
     ]);
-    for (shape, write) in SHAPES {
-        let log = format!("shape-{}.log", shape.replace([' ', ','], "-"));
-        bench.generate(&log, write)?;
+    for (shape, _) in SHAPES {
+        let log = generate(bench, shape)?;
         let [ours, polars] =
             bench.side_by_side(sessions_scripts(&log).each_ref().map(String::as_str))?;
         check_outputs(bench)?;
-        let speed = format!("{:.1}", polars.wall / ours.wall);
+        let speed = polars.wall / ours.wall;
         table.row(&[
             &shape,
             &size(bench, &log)?,
@@ -83,7 +104,8 @@ pub fn run(bench: &Bench) -> Result<()> {
             &ours.peak(),
             &polars,
             &polars.peak(),
-            &speed,
+            &format!("{speed:.1}"),
+            &Table::target("goal 2", speed >= 2.0),
         ]);
     }
     Ok(())

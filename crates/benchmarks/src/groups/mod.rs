@@ -3,8 +3,11 @@
 mod cover;
 mod diff;
 mod formats;
+mod large_bodies;
+mod large_log;
 mod lattice;
 mod log_shapes;
+mod pipe_shapes;
 mod pipeline;
 mod replay;
 mod tools;
@@ -21,6 +24,9 @@ pub const ALL: &[Group] = &[
     ("tools", tools::run),
     ("pipeline", pipeline::run),
     ("log-shapes", log_shapes::run),
+    ("pipe-shapes", pipe_shapes::run),
+    ("large-bodies", large_bodies::run),
+    ("large-log", large_log::run),
     ("formats", formats::run),
     ("cover", cover::run),
     ("update", update::run),

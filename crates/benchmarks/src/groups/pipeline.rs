@@ -32,10 +32,10 @@ pub fn run(bench: &Bench) -> Result<()> {
         &Table::target("at most 15", growth <= 15.0),
     ]);
     drop(table);
-    memory_by_stage(bench, &small, &large)
+    memory_by_stage(bench, [(&small, "100,000 sessions"), (&large, "1,000,000")]).map(drop)
 }
 
-fn walks(bench: &Bench, sessions: u32) -> Result<String> {
+pub(super) fn walks(bench: &Bench, sessions: u32) -> Result<String> {
     let name = format!("walks-{sessions}.log");
     bench.generate(&name, |out| Traffic::new(sessions).write_combined(out))?;
     Ok(name)
@@ -121,13 +121,17 @@ fn beside_pyfim(bench: &Bench, table: &Table) -> Result<()> {
     Ok(())
 }
 
-fn memory_by_stage(bench: &Bench, small: &str, large: &str) -> Result<()> {
+/// Prints each stage's cost on a small and a large log, each with its name, and gives the two wall times.
+pub(super) fn memory_by_stage(bench: &Bench, logs: [(&str, &str); 2]) -> Result<[f64; 2]> {
+    let [(small, small_name), (large, large_name)] = logs;
     let (small, large) = (time_stages(bench, small)?, time_stages(bench, large)?);
+    let longest = |stages: &Vec<Timing>| stages.iter().map(|stage| stage.wall).fold(0.0, f64::max);
+    let walls = [&small, &large].map(longest);
     let table = Table::new(&[
         "Stage",
-        "CPU, 100,000 sessions",
+        &format!("CPU, {small_name}"),
         "Peak memory",
-        "CPU, 1,000,000",
+        &format!("CPU, {large_name}"),
         "Peak memory",
         "Target",
     ]);
@@ -149,7 +153,7 @@ fn memory_by_stage(bench: &Bench, small: &str, large: &str) -> Result<()> {
             &target,
         ]);
     }
-    Ok(())
+    Ok(walls)
 }
 
 /// Runs the pipe once, and waits for each stage apart.
