@@ -5,7 +5,7 @@ use reqwest::blocking::{Client, RequestBuilder};
 use reqwest::header::CONTENT_TYPE;
 use serde_json::{Value, json};
 use toml::{Table, toml};
-use visitors::Model;
+use visitors::{Model, client_builder};
 
 use crate::{API_KEY, PASSWORD};
 
@@ -68,11 +68,7 @@ pub fn use_the_api(site: &str) -> Result<()> {
 }
 
 fn client(agent: &str) -> Result<Client> {
-    // It fails only if a provider is installed already.
-    #[allow(deprecated, reason = "no TLS is spoken")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    let builder = Client::builder().user_agent(agent).cookie_store(true);
-    Ok(builder.tls_certs_only([]).no_proxy().build()?)
+    Ok(client_builder().user_agent(agent).build()?)
 }
 
 fn call(request: RequestBuilder) -> Result<Value> {

@@ -13,6 +13,7 @@ mod matrix;
 mod operators;
 mod original;
 mod seed;
+mod urns;
 
 use anyhow::Result;
 use suite_cli::{Console, Outcome, Tool};

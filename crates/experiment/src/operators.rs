@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use regex::Regex;
 use serde::Deserialize;
+use serde_regex::Serde;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -22,11 +23,11 @@ pub(crate) enum Kind {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Operators {
     /// Files that coverage does not see. Any of their lines may get a fault.
-    pub templates: Option<Expression>,
+    pub templates: Option<Serde<Regex>>,
     /// Logic faults are faults of the data store where this matches `file: line`.
-    pub store: Option<Expression>,
+    pub store: Option<Serde<Regex>>,
     /// No fault goes where one of these matches `file: line`.
-    pub spare: Vec<Expression>,
+    pub spare: Vec<Serde<Regex>>,
     /// The fault that a campaign must catch.
     pub control: Option<Control>,
     #[serde(rename = "operator")]
@@ -38,8 +39,8 @@ pub(crate) struct Operators {
 pub(crate) struct Operator {
     pub name: String,
     kind: Kind,
-    files: Option<Expression>,
-    find: Expression,
+    files: Option<Serde<Regex>>,
+    find: Serde<Regex>,
     /// May name the groups of `find`, as `${1}`.
     replace: String,
 }
@@ -51,10 +52,6 @@ pub(crate) struct Control {
     pub find: String,
     pub replace: String,
 }
-
-#[derive(Deserialize)]
-#[serde(try_from = "String")]
-pub(crate) struct Expression(pub Regex);
 
 /// One way to change one line.
 pub(crate) struct Change<'a> {
@@ -73,14 +70,6 @@ impl Kind {
             Self::Appearance => "appearance",
             Self::Link => "link",
         }
-    }
-}
-
-impl TryFrom<String> for Expression {
-    type Error = regex::Error;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        Regex::new(&text).map(Self)
     }
 }
 
@@ -103,23 +92,23 @@ impl Operators {
     pub fn is_template(&self, file: &str) -> bool {
         self.templates
             .as_ref()
-            .is_some_and(|templates| templates.0.is_match(file))
+            .is_some_and(|templates| templates.is_match(file))
     }
 
     pub fn changes(&self, file: &str, line: &str) -> Vec<Change<'_>> {
         let place = format!("{file}: {}", line.trim());
-        if self.spare.iter().any(|spare| spare.0.is_match(&place)) {
+        if self.spare.iter().any(|spare| spare.is_match(&place)) {
             return Vec::new();
         }
         let is_store = self
             .store
             .as_ref()
-            .is_some_and(|store| store.0.is_match(&place));
+            .is_some_and(|store| store.is_match(&place));
         let applies = |operator: &&Operator| {
             operator
                 .files
                 .as_ref()
-                .is_none_or(|files| files.0.is_match(file))
+                .is_none_or(|files| files.is_match(file))
         };
         let mut changes = Vec::new();
         for operator in self.operators.iter().filter(applies) {
@@ -128,7 +117,7 @@ impl Operators {
             } else {
                 operator.kind
             };
-            for found in operator.find.0.captures_iter(line) {
+            for found in operator.find.captures_iter(line) {
                 let mut text = String::new();
                 found.expand(&operator.replace, &mut text);
                 changes.push(Change {
@@ -140,5 +129,28 @@ impl Operators {
             }
         }
         changes
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_change_depends_on_its_file_and_its_line() {
+        let operators: Operators = toml::from_str(
+            r#"store = "SELECT"
+            spare = ["^a.php: //"]
+            operator = [{ name = "n", kind = "logic", files = "php$", find = '(\w)<', replace = "${1}>" }]"#,
+        )
+        .unwrap();
+        let changes = |file, line| -> Vec<_> {
+            let found = operators.changes(file, line).into_iter();
+            found.map(|it| (it.kind, it.span, it.text)).collect()
+        };
+        assert_eq!(changes("a.php", " i<2"), [(Kind::Logic, 1..3, "i>".into())]);
+        assert_eq!(changes("a.php", "SELECT i<2")[0].0, Kind::DataStore);
+        assert_eq!(changes("a.php", "  // i<2"), []);
+        assert_eq!(changes("a.js", "i<2"), []);
     }
 }

@@ -1,4 +1,4 @@
-//! Draws faults evenly from the kinds, and within a kind from rarely and commonly run code.
+//! Writes each seeded fault as a version of one file.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -6,15 +6,13 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use rand::SeedableRng;
-use rand::seq::SliceRandom;
-use rand_chacha::ChaCha8Rng;
 use suite_cli::{Console, counted};
 use suite_records::matrix::Fault;
 use walkdir::WalkDir;
 
-use crate::operators::{Change, Kind, Operators};
+use crate::operators::{Kind, Operators};
 use crate::original::{Case, Reach, read_cases, read_reach};
+use crate::urns::{Candidate, Use, draw, fill_urns};
 
 /// Each fault gets a folder in --output with the `path` of its file, its `clean` and `faulty` text, the
 /// `sessions` that reach it and its record in `fault.json`. The folder `control` is the same for the
@@ -48,27 +46,6 @@ pub(crate) struct Seed {
     #[arg(long, value_name = "DIR")]
     output: PathBuf,
 }
-
-/// By the share of the sessions that run a line.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Use {
-    Below3Percent,
-    Below25Percent,
-    Common,
-    Unseen,
-}
-
-struct Candidate<'a> {
-    file: &'a str,
-    line: u32,
-    /// Where the line starts in its file.
-    offset: usize,
-    change: Change<'a>,
-    reach: Option<&'a [u32]>,
-}
-
-/// Candidates to draw from the back, by kind and use.
-type Urns<'a> = BTreeMap<Kind, BTreeMap<Use, Vec<Candidate<'a>>>>;
 
 impl Seed {
     pub fn run(&self, console: &mut Console) -> Result<()> {
@@ -224,78 +201,4 @@ fn write_version<'a>(
     fs::write(folder.join("faulty"), faulty)?;
     let records: String = sessions.flat_map(|case| [&case.record, "\n"]).collect();
     Ok(fs::write(folder.join("sessions"), records)?)
-}
-
-fn fill_urns<'a>(
-    sources: &'a BTreeMap<String, String>,
-    operators: &'a Operators,
-    reach: &'a Reach,
-    sessions: usize,
-    seed: u64,
-) -> Urns<'a> {
-    let mut urns = Urns::new();
-    for (file, source) in sources {
-        let mut offset = 0;
-        for (text, line) in source.split_inclusive('\n').zip(1..) {
-            let reach = reach
-                .get(file)
-                .map(|lines| lines.get(&line).map_or(&[][..], Vec::as_slice));
-            let usage = match reach.map(<[u32]>::len) {
-                Some(0) => None,
-                Some(count) if count == 1 || count * 100 < sessions * 3 => Some(Use::Below3Percent),
-                Some(count) if count * 4 < sessions => Some(Use::Below25Percent),
-                Some(_) => Some(Use::Common),
-                None => Some(Use::Unseen),
-            };
-            if let Some(usage) = usage {
-                for change in operators.changes(file, text.trim_end()) {
-                    let urn = urns
-                        .entry(change.kind)
-                        .or_default()
-                        .entry(usage)
-                        .or_default();
-                    urn.push(Candidate {
-                        file,
-                        line,
-                        offset,
-                        change,
-                        reach,
-                    });
-                }
-            }
-            offset += text.len();
-        }
-    }
-    let mut random = ChaCha8Rng::seed_from_u64(seed);
-    urns.values_mut()
-        .flat_map(BTreeMap::values_mut)
-        .for_each(|urn| urn.shuffle(&mut random));
-    urns
-}
-
-/// Takes from the kind with the fewest faults so far, and there from the use with the fewest.
-fn draw<'a>(
-    urns: &mut Urns<'a>,
-    drawn: &BTreeMap<(Kind, Use), u32>,
-) -> Option<((Kind, Use), Candidate<'a>)> {
-    let total = |test: &dyn Fn(Kind, Use) -> bool| -> u32 {
-        drawn
-            .iter()
-            .filter(|((kind, usage), _)| test(*kind, *usage))
-            .map(|(_, count)| count)
-            .sum()
-    };
-    let all = urns
-        .iter_mut()
-        .flat_map(|(kind, uses)| uses.iter_mut().map(|(usage, urn)| (*kind, *usage, urn)));
-    let (kind, usage, urn) =
-        all.filter(|(_, _, urn)| !urn.is_empty())
-            .min_by_key(|(kind, usage, _)| {
-                (
-                    total(&|other, _| other == *kind),
-                    total(&|other_kind, other| (other_kind, other) == (*kind, *usage)),
-                    total(&|_, other| other == *usage),
-                )
-            })?;
-    Some(((kind, usage), urn.pop()?))
 }

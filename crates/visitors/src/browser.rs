@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use regex::Regex;
-use reqwest::blocking::{Client, RequestBuilder};
+use reqwest::blocking::{Client, ClientBuilder, RequestBuilder};
 use reqwest::header::{ACCEPT, CONNECTION, CONTENT_TYPE, LOCATION, ORIGIN, REFERER};
 use reqwest::redirect::Policy;
 use url::Url;
@@ -21,6 +21,15 @@ const BOUNDARY: &str = "----generated-visitor";
 /// Ends a visit that loops.
 const MAX_REQUESTS: u32 = 500;
 
+/// For a client that keeps cookies, and speaks plain HTTP with no proxy.
+pub fn client_builder() -> ClientBuilder {
+    // reqwest wants a provider even for plain HTTP. This fails only if one is there already.
+    #[allow(deprecated, reason = "no TLS is spoken")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let builder = Client::builder().cookie_store(true);
+    builder.no_proxy().tls_certs_only([])
+}
+
 pub(crate) struct Browser<'a> {
     client: Client,
     embedded: Option<&'a Regex>,
@@ -33,18 +42,12 @@ pub(crate) struct Browser<'a> {
 impl<'a> Browser<'a> {
     /// Each visitor comes from a loopback address of their own, as from their own home.
     pub fn new(visitor: u32, embedded: Option<&'a Regex>) -> Result<Self> {
-        // reqwest wants a provider even for plain HTTP. This fails only if one is there already.
-        #[allow(deprecated, reason = "no TLS is spoken")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
         let address = Ipv4Addr::from(u32::from(Ipv4Addr::new(127, 1, 0, 1)) + visitor % (1 << 23));
-        let client = Client::builder()
+        let client = client_builder()
             // Only Linux has all of 127/8 without being told.
             .local_address(cfg!(target_os = "linux").then_some(IpAddr::V4(address)))
             .user_agent(AGENT)
-            .cookie_store(true)
             .redirect(Policy::none())
-            .no_proxy()
-            .tls_certs_only([])
             .timeout(Duration::from_secs(60))
             .build()?;
         Ok(Self {

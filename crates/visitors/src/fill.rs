@@ -42,7 +42,7 @@ pub(crate) fn fill(
     let wanted = |label: &str| {
         step.press
             .as_ref()
-            .is_none_or(|press| press.0.is_match(label))
+            .is_none_or(|press| press.is_match(label))
     };
     let buttons = places(&|kind| matches!(kind, Kind::Button { label } if wanted(label)));
     let pressed = match step.press {

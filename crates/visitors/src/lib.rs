@@ -23,6 +23,7 @@ mod page;
 mod text;
 mod visit;
 
+pub use browser::client_builder;
 pub use cli::Cli;
 pub use model::Model;
 pub use visit::Summary;

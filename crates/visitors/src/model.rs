@@ -6,6 +6,7 @@ use std::str::FromStr;
 use anyhow::{Error, Result, ensure};
 use regex::Regex;
 use serde::Deserialize;
+use serde_regex::Serde;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -14,9 +15,9 @@ pub struct Model {
     #[serde(default = "root")]
     pub(crate) start: Choices,
     /// Links that nobody follows by chance.
-    pub(crate) avoid: Option<Expression>,
+    pub(crate) avoid: Option<Serde<Regex>>,
     /// The pictures, scripts and styles that a browser fetches, once a visit.
-    pub(crate) embedded: Option<Expression>,
+    pub(crate) embedded: Option<Serde<Regex>>,
     /// The chance of filling a form wrongly.
     #[serde(default)]
     pub(crate) mistakes: f64,
@@ -59,10 +60,10 @@ pub(crate) struct Step {
     #[serde(default = "one")]
     pub chance: f64,
     pub open: Option<Choices>,
-    pub follow: Option<Expression>,
+    pub follow: Option<Serde<Regex>>,
     pub browse: Option<(u32, u32)>,
-    pub submit: Option<Expression>,
-    pub press: Option<Expression>,
+    pub submit: Option<Serde<Regex>>,
+    pub press: Option<Serde<Regex>>,
     /// Where a script sends the form, in place of its action's path.
     pub to: Option<String>,
     #[serde(default)]
@@ -77,24 +78,12 @@ pub(crate) enum Choices {
     Many(Vec<String>),
 }
 
-#[derive(Debug, Deserialize)]
-#[serde(try_from = "String")]
-pub(crate) struct Expression(pub Regex);
-
 impl Choices {
     pub fn all(&self) -> &[String] {
         match self {
             Self::One(text) => std::slice::from_ref(text),
             Self::Many(texts) => texts,
         }
-    }
-}
-
-impl TryFrom<String> for Expression {
-    type Error = regex::Error;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        Regex::new(&text).map(Self)
     }
 }
 

@@ -52,7 +52,7 @@ impl Model {
             let mut visitor = Visitor {
                 model: self,
                 site: &site,
-                browser: Browser::new(number, self.embedded.as_ref().map(|wanted| &wanted.0))?,
+                browser: Browser::new(number, self.embedded.as_deref())?,
                 typist: Typist::new(seed, number, &self.lists),
             };
             visitor
@@ -114,9 +114,9 @@ impl Visitor<'_> {
             let links = self.typist.between(range);
             self.browse(links)?;
         } else if let Some(wanted) = &step.follow {
-            return self.follow(&|link| wanted.0.is_match(&link.label));
+            return self.follow(&|link| wanted.is_match(&link.label));
         } else if let Some(wanted) = &step.submit {
-            return self.submit(&wanted.0, step);
+            return self.submit(wanted, step);
         }
         Ok(true)
     }
@@ -132,7 +132,7 @@ impl Visitor<'_> {
     fn browse(&mut self, links: u32) -> Result<()> {
         let avoid = self.model.avoid.as_ref();
         for _ in 0..links {
-            self.follow(&|link| avoid.is_none_or(|avoid| !avoid.0.is_match(&link.label)))?;
+            self.follow(&|link| avoid.is_none_or(|avoid| !avoid.is_match(&link.label)))?;
         }
         Ok(())
     }
