@@ -1,4 +1,4 @@
-/// A fault to plant. None of them changes a status code.
+/// A fault to plant. Only `Login` changes a status code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Fault {
     /// The home page shows another price for the book of the month
@@ -9,4 +9,6 @@ pub enum Fault {
     Link,
     /// An order's total leaves the shipping out
     Logic,
+    /// A login is accepted and then forgotten
+    Login,
 }

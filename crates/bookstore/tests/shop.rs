@@ -23,12 +23,9 @@ impl Bench {
             fault,
             ..Options::default()
         })?;
-        #[allow(deprecated, reason = "no TLS is spoken")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let builder = Client::builder().cookie_store(true).no_proxy();
         Ok(Self {
             shop,
-            client: builder.tls_certs_only([]).build()?,
+            client: visitors::client_builder().build()?,
             _data: data,
         })
     }
@@ -99,6 +96,7 @@ fn each_fault_changes_what_it_says() -> Result<()> {
         (Fault::Template, "/cart", "within 3 days"),
         (Fault::Link, "/books/2", "/shelves/poetry"),
         (Fault::Logic, "/checkout", "\"total\">$12.50"),
+        (Fault::Login, "/account", "Log in"),
     ] {
         for planted in [None, Some(fault)] {
             let bench = Bench::new(planted)?;

@@ -4,6 +4,7 @@ use anyhow::Result;
 use axum::response::{IntoResponse, Response};
 
 use super::{Pages, input, notice};
+use crate::Fault;
 use crate::database::Upload;
 use crate::http::{random_uuid, see_other};
 use crate::visit::Visit;
@@ -53,7 +54,9 @@ impl Pages<'_> {
         if !self.context.database.password_is_right(name, password)? {
             return Ok(self.login_form("Wrong name or password."));
         }
-        self.visit.log_in(name);
+        if self.context.fault != Some(Fault::Login) {
+            self.visit.log_in(name);
+        }
         Ok(see_other("/"))
     }
 
