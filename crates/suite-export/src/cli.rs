@@ -9,7 +9,7 @@ use url::Url;
 use crate::folder::{Folder, stamped};
 use crate::gaps::Gaps;
 use crate::har;
-use crate::hurl::{Needed, Script, Writes};
+use crate::hurl::{Needed, Script, Writes, write_private};
 use crate::suite::Suite;
 
 /// No such name resolves, so a reader that sends the requests reaches nothing by mistake.
@@ -166,10 +166,10 @@ impl HurlFlags {
             "the input holds no session, so no file was changed"
         );
         let translated = secrets.map(|secrets| needed.file(&secrets)).transpose()?;
-        if let Some((path, text)) = self.secrets_out.as_deref().zip(translated) {
-            crate::hurl::write_private(path, &text)?;
-        }
         let cleared = folder.commit()?;
+        if let Some((path, text)) = self.secrets_out.as_deref().zip(translated) {
+            write_private(path, &text)?;
+        }
         let mut summary = format!("{size}, in {}", out.display());
         if cleared.removed > 0 {
             summary += &format!("; removed {}", counted(cleared.removed, "older file"));

@@ -15,6 +15,8 @@ mod conventions;
 mod coverage;
 #[cfg(feature = "replay-diff")]
 mod differences;
+#[cfg(feature = "default")]
+mod export;
 #[cfg(feature = "log-to-sessions")]
 mod formats;
 #[cfg(feature = "context-to-lattice")]

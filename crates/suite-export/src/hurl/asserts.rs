@@ -91,12 +91,12 @@ fn no_login_page() -> String {
 /// The body is put in a list, so that a filter can test it and an empty one is JSON too.
 fn error_report(is_recorded: bool) -> String {
     let is_set = |at: &str| format!("{at}==true||{at}>0||{at}<0||{at}>''");
+    let has_any = |at: &str| format!("{}||{at}..[?{}]", is_set(at), is_set("@"));
     let signs = [
         "@.ok==false||@.success==false||@.authenticated==false".to_owned(),
         "match(@.status,'error|fail|failed|failure')".to_owned(),
-        is_set("@.error"),
-        is_set("@.errors"),
-        format!("@['error','errors']..[?{}]", is_set("@")),
+        has_any("@.error"),
+        has_any("@.errors"),
     ];
     let filter = quoted(&format!("$[?{}]", signs.join("||")));
     let (predicate, meaning) = match is_recorded {

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use live_values::{Addresses, REFERER, may_vary};
 use redaction::{Placeholder, Role, split_scheme};
 use request_fields::{Field, NewValue, Part, rewrite_request, split_origin};
@@ -35,6 +37,7 @@ pub struct Filler {
     tokens_by_name: HashMap<String, Variable>,
     latest_login: Option<usize>,
     is_login: bool,
+    own_form: String,
 }
 
 impl Filler {
@@ -51,6 +54,7 @@ impl Filler {
         let sources: HashMap<&str, &LiveValue> =
             (recorded.live.iter().map(|live| (live.field.as_str(), live))).collect();
         let conduct = Recorded::of(recorded);
+        self.own_form = places::in_own_form(recorded);
         let mut addresses = Addresses::default();
         let mut request = recorded.clone();
         rewrite_request(&mut request, |address, field| {
@@ -86,7 +90,7 @@ impl Filler {
         }
         self.is_login = false;
         self.basic_auth = None;
-        self.earlier.push(sent.is_some().then(|| Request {
+        self.earlier.push(sent.is_some().then_some(Request {
             body: None,
             ..recorded
         }));
@@ -123,6 +127,7 @@ impl Filler {
                 recorded: recorded.filter(|value| !has_marks(value.as_bytes())),
                 request,
                 source,
+                own_form: &self.own_form,
                 can_compare: since.is_some_and(|since| since < from && sent(since).is_some()),
             };
             places::take(&wanted, &mut self.variables)
@@ -206,9 +211,8 @@ impl Filler {
 
     /// What follows `Basic` where Hurl's own section will not do. Without `secret`, `text` is the password.
     fn encoded_login(&mut self, account: &str, secret: Option<Variable>, text: &str) -> String {
-        use base64::Engine;
         let Some(secret) = secret else {
-            return base64::engine::general_purpose::STANDARD.encode(format!("{account}:{text}"));
+            return STANDARD.encode(format!("{account}:{text}"));
         };
         let before = quoted(&format!("{}:", account.replace('$', "$$")));
         let filters = format!(

@@ -19,6 +19,8 @@ const BEFORE: char = '\0';
 
 const PLUS_IS_SPACE: &str = r#"replace "+" " " urlDecode"#;
 
+const MARKUP_IN_JSON: &str = r#"body replaceRegex /(?i)\x5Cu003c/ "<" replaceRegex /(?i)\x5Cu003e/ ">" replace "\\u0026" "&" replaceRegex /\x5C(?:(["\/\x5C])|[nrt])/ "$1""#;
+
 /// A live value, with all that is known of it.
 pub struct Wanted<'a> {
     pub live: &'a LiveValue,
@@ -27,6 +29,8 @@ pub struct Wanted<'a> {
     /// The request that sends it, and the one whose response offers it.
     pub request: &'a Request,
     pub source: &'a Request,
+    /// What [`in_own_form`] gives for the request.
+    pub own_form: &'a str,
     /// Whether `live.new_since` names a request that is sent.
     pub can_compare: bool,
 }
@@ -254,12 +258,13 @@ impl Wanted<'_> {
         // Markup may come inside JSON, or inside XML.
         let document = match self.media() {
             media if kind == "xml" || ["", "text/html"].contains(&media) => "",
-            _ => r#"body replaceRegex /\x5C(["\/])|<!\[CDATA\[/ "$1""#,
+            media if media.ends_with("json") => MARKUP_IN_JSON,
+            _ => r#"body replace "<![CDATA[" """#,
         };
         let all = format!("{all}[.!='']");
         Some(Nodes {
             document: document.to_owned(),
-            alike: format!("({all}{})", self.in_own_form()),
+            alike: format!("({all}{})", self.own_form),
             all,
             is_plain: false,
         })
@@ -308,35 +313,6 @@ impl Wanted<'_> {
         }
     }
 
-    /// A test for the nodes in a form that has the request's fields.
-    fn in_own_form(&self) -> String {
-        if !self.live.listed {
-            return String::new();
-        }
-        let mut tests = Vec::new();
-        visit_request(self.request, |address, field| {
-            let is_sibling = matches!(field.part, Part::Form | Part::Multipart | Part::File)
-                && !address.contains('>')
-                && address != self.live.field
-                && is_tame(field.name);
-            if is_sibling && tests.len() < MAX_FORM_NAMES {
-                tests.push(format!("[.//@name={}]", xpath_text(field.name)));
-            }
-        });
-        let path = path_shape(&self.request.target);
-        let last_word = path.rsplit('/').find(|&word| word != "*" && is_tame(word));
-        if let Some(word) = last_word.filter(|_| self.request.method != "GET") {
-            let word = xpath_text(word);
-            tests.push(format!(
-                "[contains(@action,{word}) or not(contains(@action,'/'))]"
-            ));
-        }
-        match tests.is_empty() {
-            true => String::new(),
-            false => format!("[ancestor::form{}]", tests.concat()),
-        }
-    }
-
     /// The sets to pick from, the best first.
     fn choices(&self, nodes: &Nodes, recorded: Option<&str>, has_before: bool) -> Vec<String> {
         let Nodes { all, alike, .. } = nodes;
@@ -346,9 +322,9 @@ impl Wanted<'_> {
         );
         let mut sets = Vec::new();
         if has_before {
-            sets.push(format!(
-                "{all}[not(contains('{BEFORE}',concat('|',.,'|')))]"
-            ));
+            let new = format!("{all}[not(contains('{BEFORE}',concat('|',.,'|')))]");
+            // A set differs from itself if it has two values.
+            sets.push(format!("{new}[not({new}!={new})]"));
         }
         sets.extend(recorded.map(|recorded| format!("{all}[.={}]", xpath_text(recorded))));
         match (self.live.listed, recorded) {
@@ -367,7 +343,7 @@ impl Wanted<'_> {
         let document = self.list(after, variables).map_or_else(
             || {
                 let name = literal(self.kind_and_name().1);
-                let tags = format!("<select[^>]*{name}.*?</select|<[^<>]*{name}[^<>]*>[^<]*");
+                let tags = format!("<select[^>]*{name}.*?(?:</select|$)|<[^<>]*{name}[^<>]*>[^<]*");
                 let pattern = regex(&format!("(?s).*?({tags})|.+"));
                 format!(r#"body replaceRegex {pattern} "$1<""#)
             },
@@ -376,6 +352,31 @@ impl Wanted<'_> {
         let query = format!(r#"{document} replaceRegex /["'<>=\s]+/ "|""#);
         Some(variables.capture(after, "before", query))
     }
+}
+
+/// An XPath test for the nodes of the form that sent this request, or of no form.
+pub fn in_own_form(request: &Request) -> String {
+    if !request.live.iter().any(|live| live.listed) {
+        return String::new();
+    }
+    let mut tests = Vec::new();
+    visit_request(request, |address, field| {
+        let is_own = matches!(field.part, Part::Form | Part::Multipart | Part::File)
+            && !address.contains('>')
+            && is_tame(field.name);
+        if is_own && tests.len() < MAX_FORM_NAMES {
+            tests.push(format!("[.//@name={}]", xpath_text(field.name)));
+        }
+    });
+    let path = path_shape(&request.target);
+    let last_word = path.rsplit('/').find(|&word| word != "*" && is_tame(word));
+    if let Some(word) = last_word.filter(|_| request.method != "GET") {
+        let word = xpath_text(word);
+        tests.push(format!(
+            "[contains(@action,{word}) or not(contains(@action,'/'))]"
+        ));
+    }
+    format!("[ancestor::form{} or not(ancestor::form)]", tests.concat())
 }
 
 /// A response may say `Bearer` too.
