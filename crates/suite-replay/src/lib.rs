@@ -49,6 +49,7 @@ pub mod conduct {
     pub use crate::cli::parse_target;
     pub use crate::departures::{Recording, missing_body};
     pub use crate::fill::{NOT_FOUND, Recorded, is_in_referer, recorded_origin, wrong_value};
+    pub use crate::pace::{MAX_HOLD, is_stamp_of, pause_between};
     pub use crate::secrets::Secrets;
     pub use crate::send::url_on;
     pub use crate::suite::{listed, write_method};

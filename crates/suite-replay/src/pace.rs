@@ -11,7 +11,7 @@ use suite_records::Request;
 use tokio::time::Instant;
 
 /// The longest that a form with a time stamp is held.
-const MAX_HOLD: Duration = Duration::from_secs(10);
+pub const MAX_HOLD: Duration = Duration::from_secs(10);
 /// How far the server's clock may be from ours.
 const MAX_SKEW_SECONDS: u64 = 60;
 
@@ -44,9 +44,7 @@ impl Pace {
     /// When the next request may go, if it has to wait.
     pub fn turn_of(&self, request: &Request, found: &Found) -> Option<Instant> {
         let after = |step: &Step, longest: Duration| {
-            let [then, now] = [&step.recorded, &request.time].map(|time| time.parse::<Timestamp>());
-            let pause = Duration::try_from(now.ok()?.duration_since(then.ok()?)).ok()?;
-            Some(step.answered + pause.min(longest))
+            Some(step.answered + pause_between(&step.recorded, &request.time)?.min(longest))
         };
         let sent_back = request.live.iter().filter(|_| request.body.is_some());
         let held = sent_back.filter_map(|live| {
@@ -61,15 +59,25 @@ impl Pace {
 }
 
 impl Step {
-    /// Whether a value is the time of this response, or starts with it, as `TIME|SIGNATURE` does.
     fn is_stamped_on(&self, value: &str) -> bool {
         let now = Timestamp::now().as_second() - self.answered.elapsed().as_secs().cast_signed();
-        let start = value.split(|c: char| !c.is_ascii_alphanumeric()).take(1);
-        start
-            .chain([value])
-            .flat_map(stamped_times)
-            .any(|time| time.abs_diff(now) <= MAX_SKEW_SECONDS)
+        is_stamp_of(value, now)
     }
+}
+
+/// Whether a value is about this Unix time, or starts with it, as `TIME|SIGNATURE` does.
+pub fn is_stamp_of(value: &str, second: i64) -> bool {
+    let start = value.split(|c: char| !c.is_ascii_alphanumeric()).take(1);
+    start
+        .chain([value])
+        .flat_map(stamped_times)
+        .any(|time| time.abs_diff(second) <= MAX_SKEW_SECONDS)
+}
+
+/// From one recorded time to a later one.
+pub fn pause_between(earlier: &str, later: &str) -> Option<Duration> {
+    let [earlier, later] = [earlier, later].map(|time| time.parse::<Timestamp>());
+    Duration::try_from(later.ok()?.duration_since(earlier.ok()?)).ok()
 }
 
 #[cfg(test)]

@@ -117,6 +117,16 @@ fn a_live_value_with_no_source_is_marked() {
 }
 
 #[test]
+fn only_a_form_that_holds_the_time_of_its_page_waits() {
+    for (stamp, waits) in [(1_741_600_810, true), (1_700_000_000, false)] {
+        let [page, mut post] = login();
+        post["body"]["text"] = format!("csrf={stamp}").into();
+        let (script, _) = script_of(&[page, post]);
+        assert_eq!(script.contains("[Options]\ndelay: 1000ms\n"), waits);
+    }
+}
+
+#[test]
 fn secrets_are_translated_into_a_private_file_and_nowhere_else() {
     let shell = Shell::new();
     shell.write("suite", session("a1", &login()));

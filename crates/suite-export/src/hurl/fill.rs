@@ -1,6 +1,7 @@
 //! From a recorded request to one with marks where its variables go.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -8,7 +9,10 @@ use live_values::{Addresses, REFERER, may_vary};
 use redaction::{Placeholder, Role, split_scheme};
 use request_fields::{Field, NewValue, Part, rewrite_request, split_origin};
 use suite_records::{LiveValue, Request};
-use suite_replay::conduct::{NOT_FOUND, Recorded, is_in_referer, recorded_origin, wrong_value};
+use suite_replay::conduct::{
+    MAX_HOLD, NOT_FOUND, Recorded, is_in_referer, is_stamp_of, pause_between, recorded_origin,
+    wrong_value,
+};
 
 use super::guesses;
 use super::marks::{Marks, has_marks};
@@ -17,6 +21,7 @@ use super::secrets::Needed;
 use super::syntax::{quoted, regex};
 use super::variables::{Variable, Variables};
 use crate::gaps::Gap;
+use crate::suite::time_of;
 
 /// What a session's requests have needed so far.
 #[derive(Default)]
@@ -28,6 +33,8 @@ pub struct Filler {
     pub notes: Vec<(Gap, String)>,
     /// The present request's account and password, for Hurl to encode.
     pub basic_auth: Option<(String, String)>,
+    /// How long the present request waits, as a form with a time stamp does in a replay.
+    pub hold: Option<Duration>,
     host: Option<String>,
     /// Each earlier request without its body, and its target with marks. None if it is left out.
     earlier: Vec<Option<Request>>,
@@ -90,6 +97,7 @@ impl Filler {
         }
         self.is_login = false;
         self.basic_auth = None;
+        self.hold = None;
         self.earlier.push(sent.is_some().then_some(Request {
             body: None,
             ..recorded
@@ -110,6 +118,7 @@ impl Filler {
         let (scheme, value) = split_scheme(field.value);
         let placeholder = Placeholder::whole(value);
         let recorded = placeholder.is_none().then_some(value);
+        self.hold = self.hold.max(self.hold_for(request, from, value));
         let id = match live.place.split_once(':') {
             Some(("link" | "location", spot)) => {
                 recorded.map(|it| (spot.to_owned(), it.to_owned()))
@@ -149,6 +158,13 @@ impl Filler {
                 None
             }
         }
+    }
+
+    fn hold_for(&self, request: &Request, from: usize, value: &str) -> Option<Duration> {
+        request.body.as_ref()?;
+        let source = self.earlier.get(from)?.as_ref()?;
+        let pause = pause_between(&source.time, &request.time)?;
+        is_stamp_of(value, time_of(source).ok()?.as_second()).then(|| pause.min(MAX_HOLD))
     }
 
     fn guess(&mut self, request: &Request, address: &str, field: &Field) -> Option<String> {

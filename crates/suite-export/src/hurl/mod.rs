@@ -164,6 +164,7 @@ impl Writer {
             marks,
             variables,
             basic_auth,
+            hold,
             notes,
             ..
         } = &mut self.filler;
@@ -178,6 +179,9 @@ impl Writer {
             if !is_replaced {
                 lines += &key_value(name, &template(value));
             }
+        }
+        if let Some(hold) = hold {
+            lines += &format!("[Options]\ndelay: {}ms\n", hold.as_millis());
         }
         if let Some((account, password)) = basic_auth {
             lines.extend(["[BasicAuth]\n", &key_value(account, &template(password))]);
