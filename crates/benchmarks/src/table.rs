@@ -1,5 +1,7 @@
 use std::fmt::Display;
 
+use crate::Timing;
+
 /// A Markdown table, printed row by row as the figures come.
 pub struct Table(());
 
@@ -16,6 +18,12 @@ impl Table {
             .map(|cell| cell.to_string().replace('|', "\\|"))
             .collect();
         println!("| {} |", cells.join(" | "));
+    }
+
+    /// A row of some work, its time, its CPU time and its peak memory.
+    pub fn cost(&self, work: &str, timing: Timing) {
+        let cpu = format!("{:.2} s", timing.cpu);
+        self.row(&[&work, &timing, &cpu, &timing.peak()]);
     }
 
     /// A target's cell, which says so if it was missed.

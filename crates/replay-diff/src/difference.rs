@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use suite_cli::{end_of, start_of};
 use suite_records::Excerpt;
 
 use crate::align::{Change, Pair, What};
@@ -9,8 +10,8 @@ use crate::masks::{Edit, common_prefix};
 use crate::tree::{Node, Role, head, markup};
 use crate::{hash, mix};
 
-const CONTEXT_BYTES: usize = 60;
-const CHANGED_BYTES: usize = 400;
+const CONTEXT_CHARACTERS: usize = 60;
+const CHANGED_CHARACTERS: usize = 400;
 /// How many of a node's nearest ancestors tell which template it comes from.
 const TEMPLATE_STEPS: usize = 4;
 
@@ -99,7 +100,7 @@ impl Difference {
         let side = |node: &Node| Excerpt {
             before: before.trim_end().to_owned(),
             changed: " ".repeat(usize::from(node.is_spaced == Some(true))),
-            after: start(&node.value, CONTEXT_BYTES),
+            after: start_of(&node.value, CONTEXT_CHARACTERS),
         };
         let place_key = mix(template(&change.trail), hash("spacing"));
         Self {
@@ -217,7 +218,7 @@ fn text_before<'t>(trail: impl Iterator<Item = &'t Node>) -> String {
         earlier.iter().rev().take(3).find_map(markup::last_text)
     });
     found.map_or_else(String::new, |text| {
-        format!("{} ", tail(text, CONTEXT_BYTES))
+        format!("{} ", end_of(text, CONTEXT_CHARACTERS))
     })
 }
 
@@ -239,24 +240,17 @@ fn differing_words(old: &str, new: &str) -> Edit {
 }
 
 fn excerpt(text: &str, changed: Range<usize>) -> Excerpt {
-    let is_cut = changed.len() > CHANGED_BYTES;
+    let is_cut = text[changed.clone()]
+        .chars()
+        .nth(CHANGED_CHARACTERS)
+        .is_some();
     Excerpt {
-        before: tail(&text[..changed.start], CONTEXT_BYTES),
+        before: end_of(&text[..changed.start], CONTEXT_CHARACTERS),
         after: if is_cut {
             String::new()
         } else {
-            start(&text[changed.end..], CONTEXT_BYTES)
+            start_of(&text[changed.end..], CONTEXT_CHARACTERS)
         },
-        changed: start(&text[changed], CHANGED_BYTES),
+        changed: start_of(&text[changed], CHANGED_CHARACTERS),
     }
-}
-
-fn start(text: &str, bytes: usize) -> String {
-    let kept = &text[..text.floor_char_boundary(bytes)];
-    format!("{kept}{}", if kept.len() < text.len() { "…" } else { "" })
-}
-
-fn tail(text: &str, bytes: usize) -> String {
-    let kept = &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..];
-    format!("{}{kept}", if kept.len() < text.len() { "…" } else { "" })
 }

@@ -263,7 +263,7 @@ fn outcome_difference(expected: &Record, actual: &Record) -> Option<Difference> 
         (&mut difference.actual, actual),
     ] {
         if let Some(location) = record.header("location") {
-            excerpt.after = format!(" to {}", &location[..location.floor_char_boundary(200)]);
+            excerpt.after = format!(" to {}", suite_cli::start_of(location, 200));
         }
     }
     Some(difference)

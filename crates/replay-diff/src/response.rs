@@ -141,13 +141,7 @@ fn described(bytes: u64, digest: Option<&str>) -> String {
 }
 
 pub(crate) fn media_type(exchange: &Replayed) -> String {
-    let content_type = exchange.record.header("content-type").unwrap_or_default();
-    content_type
-        .split(';')
-        .next()
-        .unwrap_or_default()
-        .trim()
-        .to_ascii_lowercase()
+    request_fields::media_type(exchange.record.header("content-type").unwrap_or_default())
 }
 
 impl Syntax {

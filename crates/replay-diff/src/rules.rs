@@ -116,7 +116,7 @@ fn compile<T>(text: &str, rules: &[Spanned<String>], one: fn(&str) -> Result<T>)
             format!(
                 "line {}: `{}`",
                 line_at(text, rule.span().start),
-                &rule.get_ref()[..rule.get_ref().floor_char_boundary(100)]
+                suite_cli::start_of(rule.get_ref(), 100)
             )
         };
         one(rule.get_ref()).with_context(place)

@@ -7,7 +7,7 @@ use regex::bytes::Regex;
 use request_fields::media_type;
 use suite_records::{Body, Departure, Expected, Request, header};
 
-use crate::send::Reply;
+use crate::reply::Reply;
 
 /// nginx logs it for a client that left before the response.
 const CLIENT_LEFT: u16 = 499;

@@ -2,8 +2,11 @@
 
 use std::cmp::Reverse;
 
-use cookie_store::{CookieStore, RawCookie};
+use cookie_store::{Cookie, CookieStore, RawCookie};
 use url::Url;
+
+/// As a browser does, the jar has a limit. Past it, only its cookies can change.
+const MAX_COOKIES: usize = 180;
 
 #[derive(Default)]
 pub struct Jar(CookieStore);
@@ -14,6 +17,10 @@ impl Jar {
     pub fn store(&mut self, url: &Url, headers: &[(String, String)]) {
         let lines = headers.iter().filter(|(name, _)| name == "set-cookie");
         for mut cookie in lines.filter_map(|(_, line)| RawCookie::parse(line).ok()) {
+            let is_known = |known: &Cookie| known.name() == cookie.name();
+            if self.0.iter_unexpired().count() >= MAX_COOKIES && !self.0.iter_any().any(is_known) {
+                continue;
+            }
             cookie.unset_domain();
             cookie.set_secure(false);
             // It fails for a cookie that has expired and was never there.
@@ -46,5 +53,20 @@ impl Jar {
         named
             .max_by_key(|cookie| cookie.path.len())
             .map(|cookie| cookie.value_trimmed())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_full_jar_takes_no_new_name_and_still_takes_a_new_value() {
+        let (mut jar, url) = (Jar::default(), "http://127.0.0.1/".parse().unwrap());
+        for value in ["old", "new"] {
+            let line = |number| ("set-cookie".to_owned(), format!("c{number}={value}"));
+            jar.store(&url, &Vec::from_iter((0..=MAX_COOKIES).map(line)));
+        }
+        assert_eq!((jar.get("c179"), jar.get("c180")), (Some("new"), None));
     }
 }

@@ -32,6 +32,7 @@ mod hidden;
 mod jar;
 mod pace;
 mod player;
+mod reply;
 mod rules;
 mod run;
 mod scrub;

@@ -10,9 +10,9 @@ use crate::departures::{Credentials, Recording, departure, missing_body};
 use crate::fill::Filler;
 use crate::jar::Jar;
 use crate::pace::Pace;
+use crate::reply::Reply;
 use crate::run::Replay;
 use crate::scrub::Scrubber;
-use crate::send::Reply;
 use crate::suite::{NO_ROOM, Numbered};
 use crate::transcript::Transcript;
 

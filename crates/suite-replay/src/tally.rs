@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use suite_cli::{counted, grouped};
+use suite_cli::{counted, grouped, start_of};
 use suite_records::{Close, Exchange};
 
 use crate::run::TOOL;
 
 /// How many sessions have their first departure spelled out.
 const MAX_SHOWN: usize = 5;
-const MAX_SHOWN_TARGET_BYTES: usize = 100;
+const MAX_SHOWN_CHARACTERS: usize = 100;
 
 /// What a replay did. It displays as the summary.
 #[derive(Default)]
@@ -55,7 +55,7 @@ impl Tally {
                 target,
                 ..
             } = exchange;
-            let target = &target[..target.floor_char_boundary(MAX_SHOWN_TARGET_BYTES)];
+            let target = start_of(target, MAX_SHOWN_CHARACTERS);
             let details: Vec<&str> = exchange
                 .departures
                 .iter()

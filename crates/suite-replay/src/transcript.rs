@@ -6,8 +6,8 @@ use redaction::{Placeholder, Role};
 use suite_records::{Body, Exchange, MAX_RECORD_BYTES, Response, append_record};
 use tempfile::{SpooledData, SpooledTempFile};
 
+use crate::reply::Reply;
 use crate::scrub::Scrubber;
-use crate::send::Reply;
 use crate::tally::Tally;
 
 /// A response may show a token before the session learns that it is one,

@@ -129,12 +129,7 @@ fn shapes(bench: &Bench) -> Result<()> {
             })?;
         }
         let timing = bench.time_once(&finding(1, &file("5.00"), &file("6.00")))?;
-        table.row(&[
-            &shape,
-            &timing,
-            &format!("{:.2} s", timing.cpu),
-            &timing.peak(),
-        ]);
+        table.cost(shape, timing);
     }
     Ok(())
 }

@@ -208,12 +208,7 @@ fn shapes(bench: &Bench, port: u16) -> Result<()> {
         let script =
             format!("suite-replay -q --target http://127.0.0.1:{port} --jobs {JOBS} {suite}");
         let timing = bench.time_once(&script)?;
-        table.row(&[
-            &shape,
-            &timing,
-            &format!("{:.2} s", timing.cpu),
-            &timing.peak(),
-        ]);
+        table.cost(shape, timing);
     }
     Ok(())
 }

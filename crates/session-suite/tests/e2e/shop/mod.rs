@@ -5,11 +5,9 @@ mod flows;
 mod secrets;
 mod state;
 
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
-
 use bookstore::Bookstore;
 
+use crate::mock::Recorder;
 use crate::shell::{Ran, Shell};
 
 /// A scratch folder with `capture`, its `sessions`, and the visitors' `secrets`.
@@ -19,43 +17,14 @@ struct Recording {
     orders: Vec<String>,
 }
 
-/// Ends the recorder even if a test fails.
-struct Recorder(Child);
-
-impl Drop for Recorder {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
-
 impl Recording {
     /// Records what `traffic` sends to a URL. That shop is then stopped, and its logins with it.
     fn of(traffic: impl FnOnce(&str) -> anyhow::Result<()>) -> Self {
         let shell = Shell::new();
         let shop = Bookstore::start(&shell.path("recorded")).unwrap();
-        let upstream = shop.url();
-        let script =
-            format!("exec suite-record --listen 127.0.0.1:0 --upstream {upstream} > capture");
-        let started = shell.command(&script).stderr(Stdio::piped()).spawn();
-        let mut recorder = Recorder(started.unwrap());
-        let mut messages = BufReader::new(recorder.0.stderr.take().unwrap()).lines();
-        let greeting = messages.next().unwrap().unwrap();
-        let url = greeting
-            .split([' ', ','])
-            .find(|word| word.starts_with("http://"));
-
-        traffic(url.expect(&greeting)).unwrap();
-
-        let terminate = format!("kill {}", recorder.0.id());
-        assert!(
-            Command::new("sh")
-                .args(["-c", &terminate])
-                .status()
-                .unwrap()
-                .success()
-        );
-        assert!(recorder.0.wait().unwrap().success());
+        let recorder = Recorder::start(&shell, shop.url(), "> capture");
+        traffic(&recorder.url()).unwrap();
+        assert_eq!(recorder.stop("TERM").0, Some(0));
         shell.write("secrets", bookstore::secrets());
         shell.ok("log2sess capture > sessions");
         let orders = shop.new_orders().unwrap();
