@@ -61,8 +61,13 @@ pub(crate) fn affinity(field: &Use, path: &str, source: &Source) -> Option<Affin
             detail.split_once('>') == Some((path, field.address.split('#').next()?))
         }
         "input" | "choice" => name == field.key && !matches!(field.part, Part::Path | Part::Header),
+        "name" => field.part == Part::Name && name == field.key,
         _ => source.place == "header:etag" && field.address == "header:if-match",
     };
+    // In `items[1]`, the number is as often a position as an id.
+    if (field.part == Part::Name || kind == "name") && !is_exact {
+        return field.is_distinctive.then_some(Affinity::Value);
+    }
     let in_path = detail.contains(">path:");
     let takes_id = field.part == Part::Path || is_id_name(&field.key);
     let is_named_id = in_path || is_id_name(name);

@@ -1,13 +1,12 @@
 //! From the entries of one session to its requests, each live field tied to its source.
 
-use std::collections::{HashMap, HashSet};
-
-use redaction::{Placeholder, Role, cookies, made_up_email, split_scheme};
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
+use redaction::{Placeholder, Role, cookies, split_credentials};
 use request_fields::rewrite_request;
 use suite_records::{Capture, LiveValue, Offered, Request};
 
 use crate::affinity::{Affinity, Source, Use, affinity};
-use crate::fields::{OWN_TARGET, each_field, name_of};
+use crate::fields::{OWN_TARGET, each_field, is_token_name, name_of};
 use crate::refusal::{is_password, stand_ins};
 use crate::shape::{is_distinctive, may_be_token, may_vary, path_shape};
 use crate::{Addresses, REFERER};
@@ -20,7 +19,8 @@ const MAX_SHOWINGS: usize = 8;
 
 /// The requests of one session, given its entries in time order.
 ///
-/// Nothing in the result depends on the key that the entries were hashed with.
+/// Only the made-up e-mail addresses in the result depend on the key that the entries were hashed
+/// with, until [`redaction::renumber_emails`] meets them.
 pub fn requests_of(entries: Vec<Capture>) -> Vec<Request> {
     let uses: Vec<Vec<Use>> = entries.iter().map(uses_of).collect();
     let mut binder = Binder::new(&entries, &uses);
@@ -33,7 +33,9 @@ pub fn requests_of(entries: Vec<Capture>) -> Vec<Request> {
     for ((stand_ins, uses), live) in stand_ins.iter_mut().zip(&uses).zip(&live) {
         stand_ins.extend(unnamed_tokens(uses, live));
     }
-    let accounts = accounts_by_stand_in(&uses);
+    // An e-mail address that logs in somewhere in a session is kept throughout it.
+    let accounts = entries.iter().flat_map(|entry| entry.accounts.clone());
+    let accounts: HashMap<String, String> = accounts.collect();
     let mut cookies_set = HashSet::new();
     let finished =
         entries
@@ -91,23 +93,13 @@ fn unnamed_tokens(uses: &[Use], live: &[LiveValue]) -> Vec<(String, Placeholder)
     });
     tokens
         .map(|field| {
-            (
-                field.address.clone(),
-                Placeholder::new(Role::Token, &field.key),
-            )
+            let name = if is_token_name(&field.key) {
+                "token"
+            } else {
+                &field.key
+            };
+            (field.address.clone(), Placeholder::new(Role::Token, name))
         })
-        .collect()
-}
-
-/// An e-mail address that logs in somewhere in a session is kept throughout it.
-fn accounts_by_stand_in(uses: &[Vec<Use>]) -> HashMap<String, String> {
-    let accounts = uses
-        .iter()
-        .flatten()
-        .filter_map(|field| Placeholder::whole(&field.value)?.account);
-    accounts
-        .filter(|account| account.contains('@'))
-        .map(|account| (made_up_email(&account), account))
         .collect()
 }
 
@@ -121,8 +113,12 @@ fn replace_values(
         let stand_in = addresses
             .next(address, field)
             .and_then(|own| by_address.get(&own));
-        let new =
-            stand_in.map(|placeholder| format!("{}{placeholder}", split_scheme(field.value).0));
+        let new = stand_in.map(|placeholder| {
+            format!(
+                "{}{placeholder}",
+                split_credentials(field.key, field.value).0
+            )
+        });
         new.or_else(|| accounts.get(field.value).cloned())
             .map(Into::into)
     });

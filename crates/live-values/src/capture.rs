@@ -1,20 +1,19 @@
 //! From one finished exchange to its entry in a capture.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
-use redaction::{Key, cookies, redact_text};
-
-use request_fields::media_type;
-use suite_records::{Body, Capture, Expected, FORMAT_VERSION, Headers, Offered, Request, header};
+use foldhash::{HashMap, HashSet};
+use redaction::{
+    Hints, Key, Placeholder, is_cookie_name, named_cookies, redact_agent, redact_host, redact_text,
+};
+use request_fields::{Part, media_type};
+use suite_records::{Capture, Expected, FORMAT_VERSION, Headers, Offered, Request, header};
 
 use crate::fields::{OWN_TARGET, each_field};
 use crate::learnt::Learnt;
 use crate::refusal::password_forms;
-use crate::{Focus, Page, decode_body, redirect_shape, set_cookies};
-
-/// A compressed request body is kept only if it expands to no more than this.
-const MAX_DECODED_BYTES: usize = 64 << 20;
+use crate::{Focus, Page, decode_request_body, omit_packed_secrets, redirect_shape, set_cookies};
 
 /// These describe one connection, one cache or one trace, and not what the visitor asked for.
 #[rustfmt::skip]
@@ -86,48 +85,79 @@ impl Capturer {
         } = observed;
         let body = response_body.unwrap_or_default();
         let mut page = Page::read(&request.target, response_headers, body, Focus::Whole);
-        page.add(OWN_TARGET.to_owned(), &request.target, 0, 0);
+        page.add(OWN_TARGET, &request.target, 0, 0);
         let agent = header(&request.headers, "user-agent")
-            .map(|agent| redact_text(agent, Some(client)).into_owned());
+            .map(|agent| redact_agent(agent, Some(client)).into_owned());
         request
             .headers
             .retain(|(name, _)| !name.eq_ignore_ascii_case("user-agent"));
         keep_replayable_headers(&mut request.headers);
         decode_request_body(&mut request);
         request.expect = Some(Box::new(expected(&request.target, response_headers, &page)));
+        let mut cookies_set: Vec<_> = set_cookies(response_headers).collect();
+        cookies_set.retain(|(name, _)| is_cookie_name(name));
         let mut capture = Capture {
             format: FORMAT_VERSION,
             visitor: self.key.tag(client),
             client: self.keep.client.then(|| client.to_owned()),
-            host,
+            host: host.map(|host| redact_host(&host, Some(client)).into_owned()),
             agent,
             cookies_sent: self.cookies_sent(&request),
-            cookies_set: set_cookies(response_headers)
-                .map(|(name, value)| (name, self.cookie_tag(&value)))
+            cookies_set: cookies_set
+                .iter()
+                .map(|(name, value)| (name.clone(), self.cookie_tag(value)))
                 .collect(),
-            fields: self.fields(&request),
-            offers: self.offers(&page),
+            offers: self.offers(&page, client),
             password_forms: password_forms(&request, &page, body),
             request,
+            ..Capture::default()
         };
+        redaction::drop_client_headers(&mut capture.request.headers);
         if self.keep.secrets {
-            redaction::drop_client_headers(&mut capture.request.headers);
+            each_field(&capture.request, |address, _, value| {
+                capture.fields.push((address, self.key.tag(value)));
+            });
         } else {
-            self.redact(&mut capture.request, client, page, response_headers);
+            let mut learnt = self.learnt.lock().unwrap_or_else(PoisonError::into_inner);
+            let is_login = self.redact(&mut capture, client, &mut learnt);
+            learnt.read_response(&self.key, page, &cookies_set, is_login);
         }
         capture
     }
 
-    fn redact(
-        &self,
-        request: &mut Request,
-        client: &str,
-        page: Page,
-        response_headers: &[(String, String)],
-    ) {
-        let mut learnt = self.learnt.lock().unwrap_or_else(PoisonError::into_inner);
-        let is_login = learnt.redact(&self.key, request, client);
-        learnt.read_response(&self.key, page, response_headers, is_login);
+    /// Redacts the request, lists its fields, remembers its secrets, and tells whether it is a login.
+    fn redact(&self, capture: &mut Capture, client: &str, learnt: &mut Learnt) -> bool {
+        let mut sent = HashMap::default();
+        each_field(&capture.request, |address, _, value| {
+            sent.insert(address, (self.key.hash(value), Learnt::is_memorable(value)));
+        });
+        omit_packed_secrets(&mut capture.request, Some(client));
+        learnt.redact(&self.key, &mut capture.request, client);
+        let mut is_login = false;
+        // Only addresses that are left are listed, since one may spell out a part of a secret.
+        each_field(&capture.request, |address, field, value| {
+            let Some((hash, is_memorable)) = sent.remove(&address) else {
+                return;
+            };
+            capture.fields.push((address, Key::tag_of(hash)));
+            let Some(secret) = Placeholder::whole(value).filter(Placeholder::is_secret) else {
+                return;
+            };
+            is_login |= field.part != Part::Header;
+            if let Some(account) = secret
+                .account
+                .clone()
+                .filter(|account| account.contains('@'))
+            {
+                let stand_in = Some(&self.key).made_up_email(&account);
+                capture.accounts.push((stand_in, account));
+            }
+            if is_memorable {
+                learnt.remember(hash, secret);
+            }
+        });
+        capture.accounts.dedup();
+        is_login
     }
 
     fn cookie_tag(&self, value: &str) -> String {
@@ -144,57 +174,24 @@ impl Capturer {
             .iter()
             .filter(|(name, _)| name.eq_ignore_ascii_case("cookie"));
         lines
-            .flat_map(|(_, line)| cookies(line))
+            .flat_map(|(_, line)| named_cookies(line))
             .map(|(name, value)| (name.to_owned(), self.cookie_tag(value)))
             .collect()
     }
 
-    fn fields(&self, request: &Request) -> Vec<(String, String)> {
-        let mut fields = Vec::new();
-        each_field(request, |address, _, value| {
-            fields.push((
-                redact_text(&address, None).into_owned(),
-                self.key.tag(value),
-            ))
-        });
-        fields
-    }
-
-    fn offers(&self, page: &Page) -> BTreeMap<String, Vec<Offered>> {
-        let hashed = page.offers.iter().map(|(place, offers)| {
-            let mut seen = HashSet::new();
+    fn offers(&self, page: &Page, client: &str) -> BTreeMap<String, Vec<Offered>> {
+        let places = page.offers.iter();
+        let places = places.filter(|(place, _)| redact_text(place, Some(client)) == **place);
+        let hashed = places.map(|(place, offers)| {
+            let mut seen = HashSet::default();
             let distinct = offers
                 .iter()
-                .filter(|offer| seen.insert((&offer.value, offer.label)));
-            (
-                place.clone(),
-                distinct
-                    .map(|offer| Offered(self.key.tag(&offer.value), offer.label))
-                    .collect(),
-            )
+                .filter(|offer| offers.len() == 1 || seen.insert((&offer.value, offer.label)));
+            let hashed = distinct.map(|offer| Offered(self.key.tag(&offer.value), offer.label));
+            (place.clone(), hashed.collect())
         });
         hashed.collect()
     }
-}
-
-/// A body that cannot be opened cannot be searched for secrets, and so is not kept.
-fn decode_request_body(request: &mut Request) {
-    let Some(encoding) = header(&request.headers, "content-encoding") else {
-        return;
-    };
-    let Some(Ok(Some(bytes))) = request.body.as_ref().map(Body::bytes) else {
-        return;
-    };
-    request.body = Some(match decode_body(encoding, &bytes, MAX_DECODED_BYTES) {
-        Ok(decoded) if decoded.len() <= MAX_DECODED_BYTES => Body::from_bytes(decoded),
-        _ => Body::Omitted {
-            bytes: bytes.len() as u64,
-            digest: None,
-        },
-    });
-    request
-        .headers
-        .retain(|(name, _)| !name.eq_ignore_ascii_case("content-encoding"));
 }
 
 fn expected(target: &str, headers: &[(String, String)], page: &Page) -> Expected {

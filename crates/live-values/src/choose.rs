@@ -1,7 +1,6 @@
 //! Which of a live place's values is the one that the visitor took.
 
-use std::collections::HashSet;
-
+use foldhash::{HashSet, HashSetExt};
 use suite_records::LiveValue;
 
 use crate::page::Offer;
@@ -35,10 +34,10 @@ pub(crate) fn choose<'a>(
     let labelled = distinct(offers.iter().filter(|offer| offer.label == live.label));
     let by_position = labelled.get(live.position as usize).copied();
     let Some(recorded) = clues.recorded else {
-        let in_same_form = offers
-            .iter()
-            .find(|offer| clues.groups.contains(&offer.group));
-        return in_same_form
+        let is_in_same_form = |offer: &&Offer| clues.groups.contains(&offer.group);
+        return by_position
+            .filter(is_in_same_form)
+            .or(offers.iter().find(is_in_same_form))
             .or(by_position)
             .or(labelled.first().copied())
             .or(offers.first());

@@ -1,9 +1,8 @@
 //! The fields of a request that can be live, each with an address of its own.
 
-use std::collections::HashMap;
-
-use redaction::split_scheme;
-use request_fields::{Field, Part, split_origin, visit_request};
+use foldhash::HashMap;
+use redaction::{is_placeholder, is_random_name, split_credentials};
+use request_fields::{Field, Part, WHOLE_NAME, split_origin, visit_request};
 use suite_records::Request;
 
 /// This field is tied as a whole to the earlier request that it names.
@@ -30,15 +29,21 @@ impl Addresses {
             "header:user-agent",
             "header:origin",
             "header:referer>",
+            "loose:",
         ]
         .iter()
         .any(|own| address.starts_with(own));
         if is_browsers
             || matches!(field.part, Part::File | Part::FileName | Part::Loose)
+            || (field.part == Part::Name && !is_live_name(field))
             || self.fields == MAX_FIELDS
         {
             return None;
         }
+        let address = match address.strip_suffix(field.name) {
+            Some(outer) if is_token_name(field.name) => &format!("{outer}*"),
+            _ => address,
+        };
         self.fields += 1;
         let count = self.seen.entry(address.to_owned()).or_default();
         *count += 1;
@@ -55,18 +60,37 @@ pub(crate) fn each_field(request: &Request, mut visit: impl FnMut(String, &Field
     let mut addresses = Addresses::default();
     visit_request(request, |address, field| {
         if let Some(own) = addresses.next(address, field) {
-            visit(own, field, offered_part(address, field.value));
+            visit(own, field, offered_part(address, field));
         }
     });
 }
 
 /// The part of a field's value that a response can have offered.
-fn offered_part<'a>(address: &str, value: &'a str) -> &'a str {
+fn offered_part<'a>(address: &str, field: &Field<'a>) -> &'a str {
     if address == REFERER {
-        split_origin(value).1
+        split_origin(field.value).1
     } else {
-        split_scheme(value).1
+        split_credentials(field.key, field.value).1
     }
+}
+
+/// Whether a name is a token, or what stands in for one.
+pub(crate) fn is_token_name(name: &str) -> bool {
+    is_random_name(name) || (name.starts_with("{{") && is_placeholder(name))
+}
+
+/// Whether a [`Part::Name`] is an id in brackets or a token, and no long name with digits in it.
+pub(crate) fn is_live_name(field: &Field) -> bool {
+    if field.name == WHOLE_NAME {
+        is_token_name(field.value)
+    } else {
+        !field.name.starts_with('*')
+    }
+}
+
+/// A name as a place shows it.
+pub(crate) fn steady_name(name: &str) -> &str {
+    if is_random_name(name) { "*" } else { name }
 }
 
 /// What a place calls its values: `csrf` for `input:csrf`, `id` for `json:/items/*/id`.

@@ -17,7 +17,7 @@ impl Focus {
     pub(crate) fn of_place(place: &str) -> Self {
         match place.split(':').next().unwrap_or_default() {
             "target" | "location" | "fragment" | "header" | "cookie" => Self::Headers,
-            "input" | "field" | "json" | "xml" | "body" => Self::Inputs,
+            "input" | "field" | "name" | "json" | "xml" | "body" => Self::Inputs,
             "meta" => Self::Tags,
             "link" if place.contains(">path:") => Self::Whole,
             _ => Self::Names,

@@ -1,17 +1,16 @@
 //! The forms, links, meta tags and scripts of a page.
 
 use std::borrow::Cow;
-use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::str::FromStr;
 use std::sync::LazyLock;
 
-use lol_html::html_content::{Element, TextChunk, TextType};
-use lol_html::{ElementContentHandlers, HtmlRewriter, Settings, doc_text};
-use memchr::memmem;
+use memchr::memmem::{self, Finder};
 use regex::bytes::Regex;
+use request_fields::lossy;
 use url::Url;
 
+use crate::fields::{is_live_name, steady_name};
+use crate::markup::{self, Tag, Visitor};
 use crate::page::{PasswordInput, is_link};
 use crate::shape::{label, may_vary, path_shape, resolve};
 use crate::{Focus, Page, script};
@@ -19,17 +18,13 @@ use crate::{Focus, Page, script};
 /// The text of a link counts up to here.
 const MAX_LABEL_BYTES: usize = 200;
 
-static ANY: LazyLock<lol_html::Selector> = LazyLock::new(|| "*".parse().expect("a valid selector"));
-
-/// With no handler for text or other tags, the parser passes over them quickly.
-static TAGS: LazyLock<lol_html::Selector> = LazyLock::new(|| {
-    "base, meta, form, input, button, textarea"
-        .parse()
-        .expect("a valid selector")
+/// What starts and ends a stretch in which a tag is only text.
+static TEXT_STRETCHES: LazyLock<[(Finder, &str); 2]> = LazyLock::new(|| {
+    [
+        (Finder::new("<script"), "</script"),
+        (Finder::new("<!--"), "-->"),
+    ]
 });
-
-static INPUT_TAG: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new("(?i-u)<(?:bas|for|inp|but|tex)").expect("a valid pattern"));
 
 static LOGOUT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new("(?i-u)(?:log|sign)[-_ ]?o(?:ut|ff)").expect("a valid pattern"));
@@ -43,282 +38,220 @@ struct Form {
 struct Reader<'a> {
     page: &'a mut Page,
     url: &'a Url,
-    base: Url,
+    base: Cow<'a, Url>,
     /// The latest form. An input outside any form counts as part of the one before.
     form: Option<Form>,
-    select: String,
-    /// The link or option whose text is being read.
-    labelled: Option<(u32, String)>,
-
-    script: String,
+    /// The name of the latest `select` or `textarea`.
+    field: String,
+    /// The link or option that the next words label.
+    labelled: Option<u32>,
 }
 
 pub(crate) fn read(page: &mut Page, url: &Url, html: &[u8]) {
-    let focus = page.focus;
-    let reader = RefCell::new(Reader {
+    let html = match page.focus {
+        Focus::Inputs => from_first_input(html),
+        _ => html,
+    };
+    let mut reader = Reader {
         page,
         url,
-        base: url.clone(),
+        base: Cow::Borrowed(url),
         form: None,
-        select: String::new(),
+        field: String::new(),
         labelled: None,
-
-        script: String::new(),
-    });
-    let selector = if focus <= Focus::Tags { &*TAGS } else { &*ANY };
-    let handlers = ElementContentHandlers::default().element(|element: &mut Element| {
-        reader.borrow_mut().element(element);
-        Ok(())
-    });
-    let mut settings =
-        Settings::new().append_element_content_handler((Cow::Borrowed(selector), handlers));
-    if focus > Focus::Tags {
-        settings = settings.append_document_content_handler(doc_text!(|text| {
-            reader.borrow_mut().text(text);
-            Ok(())
-        }));
-    }
-    parse(
-        settings,
-        if focus == Focus::Inputs {
-            from_first_input(html)
-        } else {
-            html
-        },
-    );
-    let mut reader = reader.into_inner();
-    reader.end_label();
+    };
+    markup::read(html, &mut reader);
     reader.end_form();
 }
 
 /// The page from the first tag that bears on inputs.
 fn from_first_input(html: &[u8]) -> &[u8] {
-    let Some(first) = INPUT_TAG.find(html) else {
+    let bears_on_inputs = |&at: &usize| {
+        let start = html[at + 1..]
+            .first_chunk::<3>()
+            .copied()
+            .unwrap_or_default();
+        matches!(
+            &start.map(|letter| letter | 0x20),
+            b"bas" | b"for" | b"inp" | b"but" | b"sel" | b"tex"
+        )
+    };
+    let Some(first) = memchr::memchr_iter(b'<', html).find(bears_on_inputs) else {
         return &[];
     };
-    let before = &html[..first.start()];
-    let is_open = |(start, end): (&str, &str)| {
-        memmem::find_iter(before, start)
-            .last()
-            .is_some_and(|at| memmem::find(&before[at..], end.as_bytes()).is_none())
-    };
-    let may_be_text = [("<script", "</script"), ("<!--", "-->")]
-        .into_iter()
-        .any(is_open);
-    &html[if may_be_text { 0 } else { first.start() }..]
+    let before = &html[..first];
+    let may_be_text = TEXT_STRETCHES.iter().any(|(start, end)| {
+        let last = start.find_iter(before).last();
+        last.is_some_and(|at| memmem::find(&before[at..], end.as_bytes()).is_none())
+    });
+    &html[if may_be_text { 0 } else { first }..]
 }
 
-/// What was found before a fault in the markup still counts.
-fn parse(settings: Settings, html: &[u8]) {
-    let mut parser = HtmlRewriter::new(settings.with_strict(false), |_: &[u8]| {});
-    let _ = parser.write(html).and_then(|()| parser.end());
-}
-
-fn attribute(element: &Element, name: &str) -> Option<String> {
-    Some(html_escape::decode_html_entities(&element.get_attribute(name)?).into_owned())
-}
-
-impl Reader<'_> {
-    fn element(&mut self, element: &Element) {
-        if element.attributes().is_empty() && element.tag_name() != "form" {
-            return;
-        }
+impl Visitor for Reader<'_> {
+    fn tag(&mut self, tag: &Tag) {
+        let reads_all = self.page.focus > Focus::Tags;
         let mut group = 0;
-        match element.tag_name().as_str() {
-            "a" => group = self.start_label(),
-            "form" => group = self.start_form(element),
-            "input" | "button" | "textarea" => self.input(element),
-            "select" => self.select = attribute(element, "name").unwrap_or_default(),
-            "option" => {
+        match &tag.name[..] {
+            b"a" if reads_all => group = self.start_label(),
+            b"option" if reads_all => {
                 let group = self.start_label();
-                self.choice(&self.select.clone(), element, group);
+                self.choice(&self.field.clone(), tag, group);
             }
-            "meta" => self.meta(element),
-            "base" => {
-                let base = attribute(element, "href").and_then(|href| self.url.join(&href).ok());
-                self.base = base.unwrap_or_else(|| self.url.clone());
+            b"form" => group = self.start_form(tag),
+            b"input" | b"button" => self.input(tag),
+            b"select" | b"textarea" => self.field = self.name(tag).unwrap_or_default().into_owned(),
+            b"meta" => self.meta(tag),
+            b"base" => {
+                let base = tag.get("href").and_then(|href| self.url.join(&href).ok());
+                self.base = base.map_or(Cow::Borrowed(self.url), Cow::Owned);
             }
             _ => {}
         }
-        if self.page.focus <= Focus::Tags {
-            return;
-        }
-        for found in element.attributes() {
-            self.any_attribute(&found.name(), || found.value(), group);
+        if reads_all {
+            for (name, value) in tag.attributes() {
+                self.any_attribute(name, value, group);
+            }
         }
     }
 
-    fn any_attribute(&mut self, name: &str, raw: impl Fn() -> String, group: u32) {
-        let is_url = ["href", "src", "action", "formaction"].contains(&name);
-        let is_token = name.contains("csrf") || name.ends_with("token");
-        let is_data = name.starts_with("data-") || name.starts_with("hx-") || is_token;
-        if !is_url && !is_data && !name.starts_with("on") {
+    fn text(&mut self, after: &[u8], text: &[u8]) {
+        let words = || lossy(text.trim_ascii());
+        match after {
+            b"script" if self.page.focus > Focus::Tags => {
+                script::read(self.page, &self.base, &words())
+            }
+            b"textarea" => {
+                let group = self.form_group();
+                self.page.add_named("field", &self.field, &words(), group);
+            }
+            // A link is labelled by the first words that follow its tag.
+            _ => {
+                if let Some(group) = self.labelled.take_if(|_| !text.trim_ascii().is_empty()) {
+                    let words = words();
+                    let start = &words[..words.floor_char_boundary(MAX_LABEL_BYTES)];
+                    self.page.label_group(group, || label([start]));
+                }
+            }
+        }
+    }
+}
+
+impl Reader<'_> {
+    fn any_attribute(&mut self, name: &[u8], value: &[u8], group: u32) {
+        let is_url = matches!(name, b"href" | b"src" | b"action" | b"formaction");
+        let is_token = || name.ends_with(b"token") || name.windows(4).any(|word| word == b"csrf");
+        let is_data = || name.starts_with(b"data-") || name.starts_with(b"hx-") || is_token();
+        if !is_url && !name.starts_with(b"on") && !is_data() {
             return;
         }
-        let raw = raw();
-        let value = html_escape::decode_html_entities(&raw);
-        if name.starts_with("on")
+        let value = lossy(value);
+        if name.starts_with(b"on")
             || value.starts_with("javascript:")
             || value.starts_with(['{', '['])
         {
             script::read(self.page, &self.base, &value);
         } else if is_url || is_link(&value) {
-            self.page.offers_logout |= name != "src" && LOGOUT.is_match(value.as_bytes());
+            self.page.offers_logout |= name != b"src" && LOGOUT.is_match(value.as_bytes());
             self.page.add_link("link", &self.base, &value, group);
         } else {
-            self.page.add_named("attribute", name, &value, group);
+            self.page
+                .add_named("attribute", &lossy(name), &value, group);
         }
     }
 
-    fn start_form(&mut self, element: &Element) -> u32 {
+    fn start_form(&mut self, tag: &Tag) -> u32 {
         self.end_form();
-        let action = attribute(element, "action").and_then(|action| resolve(&self.base, &action));
+        let action = tag.get("action");
+        let action = action
+            .as_deref()
+            .and_then(|action| resolve(&self.base, action));
         let group = self.page.new_group();
-        let action = path_shape(action.as_deref().unwrap_or(self.url.path()));
         self.form = Some(Form {
             group,
-            action,
+            action: path_shape(action.as_deref().unwrap_or(self.url.path())),
             names: BTreeSet::new(),
         });
         group
     }
 
     fn end_form(&mut self) {
-        if let Some(Form {
-            group,
-            action,
-            names,
-        }) = self.form.take()
-        {
-            self.page.group_labels.insert(
-                group,
-                label(names.iter().chain([&action]).map(String::as_str)),
-            );
+        if let Some(form) = self.form.take() {
+            let texts = form.names.iter().chain([&form.action]).map(String::as_str);
+            self.page.label_group(form.group, || label(texts));
         }
     }
 
-    fn input(&mut self, element: &Element) {
-        let Some(name) = attribute(element, "name").or_else(|| attribute(element, "id")) else {
+    fn form_group(&self) -> u32 {
+        self.form.as_ref().map_or(0, |form| form.group)
+    }
+
+    /// Notes a control's name, and offers the ids and the token in it.
+    fn name<'t>(&mut self, tag: &'t Tag) -> Option<Cow<'t, str>> {
+        let name = tag.get("name").or_else(|| tag.get("id"))?;
+        let group = self.form_group();
+        request_fields::scan_name(&name, |field| {
+            if is_live_name(field) {
+                self.page
+                    .add(&["name:", field.name].concat(), field.value, 0, group);
+            }
+        });
+        if let Some(form) = &mut self.form {
+            form.names.insert(name.to_string());
+        }
+        Some(name)
+    }
+
+    fn input(&mut self, tag: &Tag) {
+        let Some(name) = self.name(tag) else {
             return;
         };
-        let group = self.form.as_ref().map_or(0, |form| form.group);
-        let kind = attribute(element, "type")
+        let (group, value) = (self.form_group(), tag.get("value").unwrap_or_default());
+        match tag
+            .get("type")
             .unwrap_or_default()
-            .to_ascii_lowercase();
-        match kind.as_str() {
+            .to_ascii_lowercase()
+            .as_str()
+        {
             "hidden" => {
-                let value = attribute(element, "value").unwrap_or_default();
                 self.page.offers_logout |= value.len() < 20 && LOGOUT.is_match(value.as_bytes());
-                self.page.add(format!("input:{name}"), &value, 0, group);
+                self.page
+                    .add(&["input:", steady_name(&name)].concat(), &value, 0, group);
             }
             "password" => {
                 let action = self
                     .form
                     .as_ref()
                     .map_or_else(|| path_shape(self.url.path()), |form| form.action.clone());
-                self.page.password_inputs.push(PasswordInput {
-                    action,
-                    name: name.clone(),
-                });
+                let name = name.into_owned();
+                self.page
+                    .password_inputs
+                    .push(PasswordInput { action, name });
             }
-            "radio" | "checkbox" | "submit" => self.choice(&name, element, group),
-            _ if element.tag_name() == "button" => self.choice(&name, element, group),
-            _ => self.page.add_named(
-                "field",
-                &name,
-                &attribute(element, "value").unwrap_or_default(),
-                group,
-            ),
-        }
-        if let Some(form) = &mut self.form {
-            form.names.insert(name);
+            "radio" | "checkbox" | "submit" => self.choice(&name, tag, group),
+            _ if tag.name == b"button" => self.choice(&name, tag, group),
+            _ => self.page.add_named("field", &name, &value, group),
         }
     }
 
-    fn choice(&mut self, name: &str, element: &Element, group: u32) {
-        if let Some(value) = attribute(element, "value").filter(|value| may_vary(value)) {
-            self.page.add(format!("choice:{name}"), &value, 0, group);
+    fn choice(&mut self, name: &str, tag: &Tag, group: u32) {
+        if let Some(value) = tag.get("value").filter(|value| may_vary(value)) {
+            self.page
+                .add(&["choice:", steady_name(name)].concat(), &value, 0, group);
         }
     }
 
-    fn meta(&mut self, element: &Element) {
-        let content = attribute(element, "content").unwrap_or_default();
-        if let Some(name) = attribute(element, "name").or_else(|| attribute(element, "property")) {
+    fn meta(&mut self, tag: &Tag) {
+        let content = tag.get("content").unwrap_or_default();
+        let is_refresh = |name: Cow<str>| name.eq_ignore_ascii_case("refresh");
+        if let Some(name) = tag.get("name").or_else(|| tag.get("property")) {
             self.page.add_named("meta", &name, &content, 0);
-        } else if attribute(element, "http-equiv")
-            .is_some_and(|name| name.eq_ignore_ascii_case("refresh"))
-        {
+        } else if tag.get("http-equiv").is_some_and(is_refresh) {
             // A replay looks for a `location` in the headers alone.
             self.page.add_refresh("link", &self.base, &content);
         }
     }
 
     fn start_label(&mut self) -> u32 {
-        self.end_label();
-        let group = self.page.new_group();
-        self.labelled = Some((group, String::new()));
-        group
-    }
-
-    fn end_label(&mut self) {
-        if let Some((group, text)) = self.labelled.take() {
-            self.page.group_labels.insert(group, label([text.as_str()]));
-        }
-    }
-
-    /// A link is labelled by the first words that follow its tag.
-    fn text(&mut self, chunk: &TextChunk) {
-        if chunk.text_type() == TextType::ScriptData {
-            self.script.push_str(chunk.as_str());
-            if chunk.last_in_text_node() {
-                script::read(self.page, &self.base, &std::mem::take(&mut self.script));
-            }
-        } else if let Some((_, text)) = &mut self.labelled {
-            let fresh = chunk.as_str().trim();
-            text.push_str(
-                &fresh[..fresh.floor_char_boundary(MAX_LABEL_BYTES.saturating_sub(text.len()))],
-            );
-            if chunk.last_in_text_node() && !text.is_empty() {
-                self.end_label();
-            }
-        }
-    }
-}
-
-/// A CSS selector, for rules.
-#[derive(Clone, Debug)]
-pub struct Selector(lol_html::Selector);
-
-impl FromStr for Selector {
-    type Err = lol_html::errors::SelectorError;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        text.parse().map(Self)
-    }
-}
-
-impl Selector {
-    /// An attribute of the first element that matches, or else its text.
-    pub fn first(&self, html: &[u8], attribute_name: Option<&str>) -> Option<String> {
-        let found = RefCell::new(Vec::new());
-        let handlers = ElementContentHandlers::default()
-            .element(|element: &mut Element| {
-                found.borrow_mut().push(
-                    attribute_name.map_or(Some(String::new()), |name| element.get_attribute(name)),
-                );
-                Ok(())
-            })
-            .text(|chunk: &mut TextChunk| {
-                if let ([Some(text)], None) = (&mut found.borrow_mut()[..], attribute_name) {
-                    text.push_str(chunk.as_str());
-                }
-                Ok(())
-            });
-        parse(
-            Settings::new().append_element_content_handler((Cow::Borrowed(&self.0), handlers)),
-            html,
-        );
-        let raw = found.into_inner().into_iter().flatten().next()?;
-        Some(html_escape::decode_html_entities(raw.trim()).into_owned())
+        *self.labelled.insert(self.page.new_group())
     }
 }

@@ -1,7 +1,6 @@
 //! What earlier traffic has shown to be secret, though neither its name nor its shape says so.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use redaction::{
     Hints, Key, Placeholder, Role, is_secret_name, is_session_cookie, looks_like_token,
     redact_request,
@@ -9,10 +8,10 @@ use redaction::{
 use request_fields::{Field, Part};
 use suite_records::Request;
 
-use crate::fields::{each_field, name_of};
+use crate::Page;
+use crate::fields::name_of;
 use crate::page::PasswordInput;
 use crate::shape::{may_be_token, path_shape};
-use crate::{Page, set_cookies};
 
 /// How many secrets, and how many password inputs, are remembered.
 const MAX_REMEMBERED: usize = 100_000;
@@ -30,33 +29,20 @@ pub(crate) struct Learnt {
 }
 
 impl Learnt {
-    /// Redacts a request, remembers its secrets, and tells whether it is a login.
-    pub fn redact(&mut self, key: &Key, request: &mut Request, client: &str) -> bool {
-        let mut hashes = HashMap::new();
-        each_field(request, |address, _, value| {
-            let is_mixed =
-                value.contains(|c: char| c.is_ascii_digit()) && value.contains(char::is_alphabetic);
-            if value.len() >= SHORTEST_REMEMBERED && is_mixed {
-                hashes.insert(address, key.hash(value));
-            }
-        });
+    pub fn redact(&self, key: &Key, request: &mut Request, client: &str) {
         let hints = RequestHints {
             key,
             learnt: self,
             action: path_shape(&request.target),
         };
         redact_request(request, Some(client), &hints);
-        let mut is_login = false;
-        each_field(request, |address, field, value| {
-            let Some(placeholder) = Placeholder::whole(value).filter(Placeholder::is_secret) else {
-                return;
-            };
-            is_login |= field.part != Part::Header;
-            if let Some(hash) = hashes.remove(&address) {
-                self.remember(hash, placeholder);
-            }
-        });
-        is_login
+    }
+
+    /// Whether a secret with this value would be known again where it has no telling name.
+    pub fn is_memorable(value: &str) -> bool {
+        value.len() >= SHORTEST_REMEMBERED
+            && value.contains(|c: char| c.is_ascii_digit())
+            && value.contains(char::is_alphabetic)
     }
 
     /// Whatever random value answers a login is taken for a bearer token.
@@ -64,22 +50,22 @@ impl Learnt {
         &mut self,
         key: &Key,
         page: Page,
-        headers: &[(String, String)],
+        cookies: &[(String, String)],
         is_login: bool,
     ) {
-        for (name, value) in set_cookies(headers) {
-            if is_session_cookie(&name) && value.len() >= SHORTEST_REMEMBERED {
-                self.remember(key.hash(value), Placeholder::new(Role::Cookie, &name));
+        for (name, value) in cookies {
+            if is_session_cookie(name) && value.len() >= SHORTEST_REMEMBERED {
+                self.remember(key.hash(value), Placeholder::new(Role::Cookie, name));
             }
         }
         for (place, offers) in &page.offers {
             let name = name_of(place);
             let answers_login =
                 is_login && (place.starts_with("json:") || place.starts_with("header:"));
+            let is_named_so = is_secret_name(name);
             let is_token = |value: &str| {
                 looks_like_token(value)
-                    && (is_secret_name(name)
-                        || (answers_login && may_be_token(Part::Json, name, value)))
+                    && (is_named_so || (answers_login && may_be_token(Part::Json, name, value)))
             };
             for offer in offers.iter().filter(|offer| is_token(&offer.value)) {
                 self.remember(
@@ -96,7 +82,7 @@ impl Learnt {
         }
     }
 
-    fn remember(&mut self, hash: u128, placeholder: Placeholder) {
+    pub fn remember(&mut self, hash: u128, placeholder: Placeholder) {
         if self.secrets.len() >= MAX_REMEMBERED {
             self.secrets.clear();
         }
@@ -126,5 +112,9 @@ impl Hints for RequestHints<'_> {
     fn known_secret(&self, value: &str) -> Option<Placeholder> {
         let hash = (value.len() >= SHORTEST_REMEMBERED).then(|| self.key.hash(value))?;
         self.learnt.secrets.get(&hash).cloned()
+    }
+
+    fn key(&self) -> Option<&Key> {
+        Some(self.key)
     }
 }

@@ -1,18 +1,20 @@
 //! The values that one response offers.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::sync::Arc;
 
 use cookie::Cookie;
-use redaction::{is_secret_name, redact_text, split_scheme};
-use request_fields::{Field, Part, Syntax, media_type, percent_decoded, split_origin};
+use foldhash::HashMap;
+use redaction::{is_random_name, is_secret_name, redact_text, split_credentials, split_scheme};
+use request_fields::{Field, Part, Syntax, WHOLE_NAME, media_type, percent_decoded, split_origin};
 use suite_records::header;
 use url::Url;
 
+use crate::fields::steady_name;
 use crate::shape::{
     is_distinctive, is_id_name, is_number, label, may_vary, own_url, resolve, target_shape,
 };
-use crate::{Focus, html, script};
+use crate::{Focus, html, partial, script};
 
 /// Values past this point of a body are not found.
 pub const MAX_SCANNED_BYTES: usize = 16 << 20;
@@ -28,9 +30,9 @@ const TITLE_KEYS: [&str; 8] = [
 
 /// Headers that no request repeats.
 #[rustfmt::skip]
-const DULL_HEADERS: [&str; 14] = [
+const DULL_HEADERS: [&str; 15] = [
     "content-", "server", "date", "expires", "last-modified", "cache-", "x-powered-by", "x-runtime",
-    "keep-alive", "strict-", "x-xss", "via", "alt-svc", "x-request-id",
+    "keep-alive", "connection", "strict-", "x-xss", "via", "alt-svc", "x-request-id",
 ];
 
 /// One value in one place.
@@ -41,7 +43,7 @@ pub(crate) struct Offer {
     /// The values of one form, link or object share it.
     pub group: u32,
     /// The shape of the link that it stands in, if any.
-    pub link: String,
+    pub link: Option<Arc<str>>,
 }
 
 /// A form's password input.
@@ -60,9 +62,9 @@ pub struct Page {
     pub(crate) offers_logout: bool,
     /// Whether it is JSON that reports an error.
     pub reports_error: bool,
-    groups: u32,
     pub(crate) focus: Focus,
-    pub(crate) group_labels: HashMap<u32, u16>,
+    /// The label of each group, the first of which is 1.
+    group_labels: Vec<Option<u16>>,
 }
 
 /// Whether the body of a response with this type can offer values.
@@ -128,8 +130,12 @@ impl Page {
 
     fn read_headers(&mut self, url: &Url, headers: &[(String, String)]) {
         for (name, value) in headers {
-            let name = name.to_ascii_lowercase();
-            match name.as_str() {
+            let name: Cow<str> = if name.bytes().any(|byte| byte.is_ascii_uppercase()) {
+                name.to_ascii_lowercase().into()
+            } else {
+                name.into()
+            };
+            match &*name {
                 "location" | "content-location" | "hx-redirect" | "hx-location" => {
                     self.add_link("location", url, value, 0);
                     let (_, fragment) = value.split_once('#').unwrap_or_default();
@@ -143,11 +149,13 @@ impl Page {
                     .for_each(|link| self.add_link("link", url, link, 0)),
                 "set-cookie" => {}
                 _ if DULL_HEADERS.iter().any(|dull| name.starts_with(dull)) => {}
-                _ => self.add_named("header", &name, value, 0),
+                _ => self.add_named("header", &name, split_credentials(&name, value).1, 0),
             }
         }
         for (name, value) in set_cookies(headers) {
-            self.add_named("cookie", &name, &percent_decoded(value.as_bytes()), 0);
+            if redaction::is_cookie_name(&name) {
+                self.add_named("cookie", &name, &percent_decoded(value.as_bytes()), 0);
+            }
         }
     }
 
@@ -166,15 +174,16 @@ impl Page {
             self.read_json(url, body);
         } else if media.ends_with("urlencoded") {
             self.read_pairs("body", trimmed);
-        } else if !trimmed.contains(&b'<') {
+        } else if partial::is_panel_update(trimmed) {
+            partial::read_panel_inputs(self, body);
+            html::read(self, url, body);
+        } else if memchr::memchr(b'<', trimmed).is_none() {
             let word = String::from_utf8_lossy(trimmed);
             if word.len() <= 4096 && !word.contains([' ', '\n']) && may_vary(&word) {
-                self.add("body:id".to_owned(), word.trim_matches('"'), 0, 0);
+                self.add("body:id", word.trim_matches('"'), 0, 0);
             }
         } else if media.ends_with("xml") && !media.contains("html") {
-            Syntax::Text.scan(body, |field| {
-                self.add_named("xml", field.name, field.value, 0)
-            });
+            partial::read_xml(self, url, body);
         } else {
             html::read(self, url, body);
         }
@@ -187,8 +196,7 @@ impl Page {
     }
 
     fn read_json(&mut self, url: &Url, json: &[u8]) {
-        let mut objects: HashMap<String, u32> = HashMap::new();
-
+        let mut objects: HashMap<String, u32> = HashMap::default();
         Syntax::Json.scan(json, |field| {
             self.reports_error |= is_error_report(field);
             let is_title = TITLE_KEYS.contains(&field.key);
@@ -205,9 +213,7 @@ impl Page {
                 .entry(parent.to_owned())
                 .or_insert_with(|| self.new_group());
             if is_title {
-                self.group_labels
-                    .entry(group)
-                    .or_insert_with(|| label([field.value]));
+                self.label_group(group, || label([field.value]));
             }
             if is_markup {
                 html::read(self, url, field.value.as_bytes());
@@ -216,7 +222,7 @@ impl Page {
             }
             if is_offered {
                 self.add(
-                    format!("json:{}", pointer_shape(field.name)),
+                    &format!("json:{}", pointer_shape(field.name)),
                     field.value,
                     0,
                     group,
@@ -226,21 +232,29 @@ impl Page {
     }
 
     pub(crate) fn new_group(&mut self) -> u32 {
-        self.groups += 1;
-        self.groups
+        self.group_labels.push(None);
+        self.group_labels.len() as u32
+    }
+
+    /// The first label that a group is given stays.
+    pub(crate) fn label_group(&mut self, group: u32, label: impl FnOnce() -> u16) {
+        self.group_labels[group as usize - 1].get_or_insert_with(label);
     }
 
     /// Mixes each group's label into those of its values.
     fn label_groups(&mut self) {
-        for offer in self.offers.values_mut().flatten() {
-            offer.label ^= self
-                .group_labels
-                .get(&offer.group)
-                .map_or(0, |label| label.rotate_left(1));
+        for offer in self
+            .offers
+            .values_mut()
+            .flatten()
+            .filter(|offer| offer.group > 0)
+        {
+            let label = self.group_labels[offer.group as usize - 1];
+            offer.label ^= label.map_or(0, |label| label.rotate_left(1));
         }
     }
 
-    pub(crate) fn add(&mut self, place: String, value: &str, label: u16, group: u32) {
+    pub(crate) fn add(&mut self, place: &str, value: &str, label: u16, group: u32) {
         let value = split_scheme(value).1.to_owned();
         self.push(
             place,
@@ -248,22 +262,24 @@ impl Page {
                 value,
                 label,
                 group,
-                link: String::new(),
+                link: None,
             },
         );
     }
 
-    fn push(&mut self, place: String, offer: Offer) {
-        if offer.value.is_empty()
-            || (self.offers.len() >= MAX_PLACES && !self.offers.contains_key(&place))
-        {
+    fn push(&mut self, place: &str, offer: Offer) {
+        if offer.value.is_empty() {
             return;
         }
-        let redacted = match redact_text(&place, None) {
-            Cow::Owned(redacted) => redacted,
-            Cow::Borrowed(_) => place,
+        let has_room = self.offers.len() < MAX_PLACES;
+        let offers = match self.offers.get_mut(place) {
+            Some(offers) => offers,
+            None if has_room => self
+                .offers
+                .entry(redact_text(place, None).into_owned())
+                .or_default(),
+            None => return,
         };
-        let offers = self.offers.entry(redacted).or_default();
         if offers.len() < MAX_VALUES_IN_A_PLACE {
             offers.push(offer);
         }
@@ -277,7 +293,7 @@ impl Page {
             } else {
                 name
             };
-            self.add(format!("{kind}:{name}"), value, 0, group);
+            self.add(&[kind, ":", name].concat(), value, 0, group);
         }
     }
 
@@ -298,24 +314,30 @@ impl Page {
             if !may_vary(field.value) && (field.part == Part::Path || !is_secret_name(field.name)) {
                 return;
             }
-            let (path, link) = shapes.get_or_insert_with(|| {
+            let link = shapes.get_or_insert_with(|| {
                 let link = target_shape(&target);
-                (link.split('?').next().unwrap_or_default().to_owned(), link)
+                Arc::<str>::from(link)
             });
-            let place = [kind, ":", path, ">", field.part.label(), ":", field.name].concat();
+            let path = link.split('?').next().unwrap_or_default();
+            let (part, name, value) = if is_random_name(field.name) && field.value == "1" {
+                (Part::Name, WHOLE_NAME, field.name)
+            } else {
+                (field.part, steady_name(field.name), field.value)
+            };
+            let place = [kind, ":", path, ">", part.label(), ":", name].concat();
             let own_words = if field.part == Part::Path {
                 field.value
             } else {
                 ""
             };
-            let label = label([link.as_str(), own_words]);
+            let label = label([link, own_words]);
             self.push(
-                place,
+                &place,
                 Offer {
-                    value: field.value.to_owned(),
+                    value: value.to_owned(),
                     label,
                     group,
-                    link: link.clone(),
+                    link: Some(link.clone()),
                 },
             );
         });

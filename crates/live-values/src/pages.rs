@@ -1,7 +1,6 @@
 //! What the live responses of one session have offered so far.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashMapExt, HashSet};
 use redaction::{Placeholder, Role, Sensitivity, sensitivity, words};
 use request_fields::{Part, Syntax};
 use suite_records::{LiveValue, Request};
@@ -102,7 +101,7 @@ impl LivePages {
         sent_target: &str,
         mut page: Page,
     ) -> Vec<(String, String)> {
-        page.add(OWN_TARGET.to_owned(), sent_target, 0, 0);
+        page.add(OWN_TARGET, sent_target, 0, 0);
         let wanted = self
             .wanted_places
             .remove(&(index as u32))
@@ -215,7 +214,7 @@ impl LivePages {
         let shape = target_shape(&request.target);
         let offer = offers
             .iter()
-            .find(|offer| offer.link == shape)
+            .find(|offer| offer.link.as_deref() == Some(&shape))
             .or(offers.first())?;
         Some(offer.value.clone())
     }
@@ -247,7 +246,7 @@ fn follow(redirect: &[(String, Offer)], request: &Request, address: &str) -> Opt
         (!redirect.is_empty()).then(|| format!("{}>{address}", path_shape(&request.target)))?;
     let (_, offer) = redirect.iter().find(|(known, _)| *known == spot)?;
     (request.method == "GET"
-        && offer.link == target_shape(&request.target)
+        && offer.link.as_deref() == Some(&target_shape(&request.target))
         && may_vary(&offer.value))
     .then(|| offer.value.clone())
 }
@@ -255,7 +254,10 @@ fn follow(redirect: &[(String, Offer)], request: &Request, address: &str) -> Opt
 /// A quick test that spares most logged requests a closer look.
 fn may_have_live_fields(request: &Request) -> bool {
     let mut has_long_value = false;
-    if request.target.contains(['=', '{']) {
+    if request.target.contains("{{") {
+        return true;
+    }
+    if request.target.contains('=') {
         Syntax::Target.scan(request.target.as_bytes(), |field| {
             has_long_value |= field.value.len() >= 10
         });

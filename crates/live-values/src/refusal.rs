@@ -1,8 +1,8 @@
 //! Which secrets of a session the application refused, so that a replay is refused too.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use redaction::{Placeholder, Role, Sensitivity, sensitivity};
 use regex::bytes::Regex;
 use request_fields::Part;

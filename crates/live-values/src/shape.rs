@@ -1,19 +1,24 @@
 //! What stays the same in a value or a URL from one run to the next.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use redaction::{is_placeholder, is_secret_name, looks_like_token, words};
+use redaction::{is_placeholder, is_secret_name, looks_like_token, redact_target, words};
 use request_fields::{Field, Part, Syntax};
 use url::Url;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// Whether a value could be another in the next run. Plain words could not.
 pub fn may_vary(value: &str) -> bool {
-    if value.len() < 20
-        && value.bytes().all(|byte| byte.is_ascii_lowercase())
-        && value.bytes().any(|byte| byte > b'f')
-    {
+    if value.len() < 20 && is_lower_case_word(value.as_bytes()) {
         return false;
+    }
+    // Most text is numbers and capitalised words, which need none of the slower tests.
+    match value.as_bytes() {
+        [b'0'..=b'9', ..] => return true,
+        [] | [_] => return false,
+        [b'A'..=b'Z', rest @ ..] if rest.len() < 15 && is_lower_case_word(rest) => return false,
+        _ => {}
     }
     let is_api_version = value.len() == 2 && value.starts_with('v');
     (value.contains(|c: char| c.is_ascii_digit()) && !is_api_version)
@@ -22,6 +27,11 @@ pub fn may_vary(value: &str) -> bool {
         || has_random_case(value)
         || looks_like_token(value)
         || is_placeholder(value)
+}
+
+/// Letters that are no hexadecimal number.
+fn is_lower_case_word(text: &[u8]) -> bool {
+    text.iter().all(u8::is_ascii_lowercase) && text.iter().any(|&byte| byte > b'f')
 }
 
 /// In `getUserName` each capital starts a word. In `xKQzpW` it does not.
@@ -83,17 +93,19 @@ pub(crate) fn may_be_token(part: Part, key: &str, value: &str) -> bool {
 
 /// A hash of a text's letters, so that neither a date nor a count in it matters.
 pub(crate) fn label<'a>(texts: impl IntoIterator<Item = &'a str>) -> u16 {
-    let pieces = texts
-        .into_iter()
-        .filter(|text| !looks_like_token(text) || text.contains('.'))
-        .flat_map(|text| text.split([' ', '\n', '.']));
-    let steady = pieces
-        .flat_map(|piece| piece.split(['-', '_']))
-        .filter(|piece| !is_random_piece(piece));
-    let letters: String = steady
-        .flat_map(str::chars)
-        .filter(|c| c.is_alphabetic())
-        .collect();
+    let mut letters = String::with_capacity(64);
+    for text in texts {
+        if looks_like_token(text) && !text.contains('.') {
+            continue;
+        }
+        for piece in text.split([' ', '\n', '.', '-', '_']) {
+            if is_lower_case_word(piece.as_bytes()) && piece.len() < 20 {
+                letters.push_str(piece);
+            } else if !is_random_piece(piece) {
+                letters.extend(piece.chars().filter(|c| c.is_alphabetic()));
+            }
+        }
+    }
     xxh3_64(letters.as_bytes()) as u16
 }
 
@@ -117,20 +129,24 @@ pub(crate) fn own_url(target: &str) -> Url {
 }
 
 /// The path and query that a link leads to.
-pub(crate) fn resolve(base: &Url, link: &str) -> Option<String> {
+pub(crate) fn resolve<'a>(base: &Url, link: &'a str) -> Option<Cow<'a, str>> {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/-_.?=&".contains(&byte);
     if link.starts_with('/')
         && link.bytes().all(is_plain)
         && !link.starts_with("//")
         && !link.contains("/.")
     {
-        return Some(link.to_owned());
+        return Some(link.into());
     }
     let url = base
         .join(link)
         .ok()
         .filter(|url| url.scheme().starts_with("http"))?;
-    Some(url[url::Position::BeforePath..url::Position::AfterQuery].to_owned())
+    Some(
+        url[url::Position::BeforePath..url::Position::AfterQuery]
+            .to_owned()
+            .into(),
+    )
 }
 
 fn steady<'a>(field: &Field<'a>) -> &'a str {
@@ -149,7 +165,7 @@ fn steady<'a>(field: &Field<'a>) -> &'a str {
 
 /// `/orders/*/edit` for `/orders/17/edit?step=pay`.
 pub fn path_shape(target: &str) -> String {
-    let mut shape = String::new();
+    let mut shape = String::with_capacity(target.len());
     Syntax::Target.scan(target.as_bytes(), |field| {
         if field.part == Part::Path {
             shape.extend(["/", steady(field)]);
@@ -164,8 +180,10 @@ pub fn path_shape(target: &str) -> String {
 
 /// `/orders/*/edit?step=pay` for `/orders/17/edit?step=pay`. Parameters come sorted.
 pub(crate) fn target_shape(target: &str) -> String {
+    let Some(query) = target.find('?').map(|at| &target[at..]) else {
+        return path_shape(target);
+    };
     let mut parameters = Vec::new();
-    let query = target.find('?').map_or("", |at| &target[at..]);
     Syntax::Target.scan(query.as_bytes(), |field| {
         // A session id is in the URL only until the application has seen a cookie.
         if field.part == Part::Query && !is_secret_name(field.name) {
@@ -184,5 +202,8 @@ pub(crate) fn target_shape(target: &str) -> String {
 
 /// Where a response to `target` redirects, with `*` for whatever may vary and without a host.
 pub fn redirect_shape(target: &str, location: &str) -> String {
-    resolve(&own_url(target), location).map_or_else(|| "*".to_owned(), |next| target_shape(&next))
+    resolve(&own_url(target), location).map_or_else(
+        || "*".to_owned(),
+        |next| target_shape(&redact_target(&next, None)),
+    )
 }

@@ -20,6 +20,9 @@ fn response(text: &str) -> (u16, Headers, &[u8]) {
             pairs.as_bytes(),
         ),
         Some((status, body)) => (status, Vec::new(), body.as_bytes()),
+        None if text.starts_with("<partial") => {
+            (200, header("Content-Type", "text/xml"), text.as_bytes())
+        }
         None => (200, Vec::new(), text.as_bytes()),
     }
 }
@@ -94,6 +97,9 @@ fn a_token_of_any_name_is_taken_from_wherever_it_came() {
         "302 /next#access_token=TOKEN&state=1",
         "<meta http-equiv=refresh content='0; url=/next?t=TOKEN'>",
         "201 access_token=TOKEN&scope=all",
+        "<form><textarea name=zz>\nTOKEN</textarea>",
+        r#"<partial-response><update id="f"><![CDATA[<input type=hidden name=zz value=TOKEN>]]></update>"#,
+        "1|#||4|12|hiddenField|zz|TOKEN|",
         "<login-form csrf=TOKEN></login-form>",
         ")]}',\n{\"a\":\"TOKEN\"}",
     ];
@@ -106,6 +112,23 @@ fn a_token_of_any_name_is_taken_from_wherever_it_came() {
         ];
         assert_eq!(found(&steps, &[&live]), ["form:zz=77c0ffee1234"], "{page}");
     }
+}
+
+#[test]
+fn a_partial_response_renews_the_view_state() {
+    let update = |state: &str| {
+        format!(
+            r#"<partial-response><update id="j_id1:jakarta.faces.ViewState:0"><![CDATA[{state}]]></update>"#
+        )
+    };
+    let steps = [
+        ("POST / a=b", &*update("-12:34")),
+        ("POST / jakarta.faces.ViewState=-12%3A34", ""),
+    ];
+    assert_eq!(
+        found(&steps, &[&update("56:78")]),
+        ["form:jakarta.faces.ViewState=56:78"]
+    );
 }
 
 #[test]
@@ -344,4 +367,51 @@ fn a_message_in_a_redirect_shows_by_its_name() {
         shape("http://other.test/u/ann@mail.test?token=word"),
         "/u/*"
     );
+}
+
+#[test]
+fn a_token_in_a_name_is_hidden_and_live() {
+    let (old, new) = (
+        "3f9a1c07be553f9a1c07be553f9a1c07",
+        "77c0ffee123477c0ffee123477c0ffee",
+    );
+    for page in [
+        "<input type=hidden name=TOKEN value=1>",
+        "<a href='/out?TOKEN=1'>Out</a>",
+    ] {
+        let (recorded, live) = (page.replace("TOKEN", old), page.replace("TOKEN", new));
+        let steps = [
+            ("GET /", recorded.as_str()),
+            (&format!("GET /out?{old}=1"), ""),
+        ];
+        assert!(
+            !serde_json::to_string(&captured(&steps))
+                .unwrap()
+                .contains(old)
+        );
+        assert_eq!(found(&steps, &[&live]), [format!("name:field-name={new}")]);
+        let logged = ["/", "/out?{{token:field-name}}=1"].map(|target| Request {
+            target: target.into(),
+            ..Request::default()
+        });
+        assert_eq!(
+            found_in(&logged, &[&live]),
+            [format!("name:field-name={new}")]
+        );
+    }
+}
+
+#[test]
+fn an_id_in_a_name_is_live_and_a_position_is_not() {
+    let form = |ids: [u8; 2]| {
+        ids.map(|id| format!("<select name=n[{id}]></select>"))
+            .concat()
+    };
+    let steps = [("GET /", &*form([17, 18])), ("POST /cart n[18]=2", "")];
+    assert_eq!(found(&steps, &[&form([40, 41])]), ["name:n[*]=41"]);
+    let steps = [
+        ("POST /items a=b", "302 /items/1"),
+        ("POST /sort items[1]=x", ""),
+    ];
+    assert_eq!(found(&steps, &["302 /items/8"]), [""; 0]);
 }

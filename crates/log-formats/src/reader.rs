@@ -276,7 +276,17 @@ impl<'c> Reader<'c> {
     fn refuse_failure(&mut self, record: &[u8], number: u64) -> Result<()> {
         // Blank lines stand for the earlier ones, so that the message has the right number.
         let in_place = io::repeat(b'\n').take(number - 1).chain(record);
-        suite_records::Reader::new(in_place, &self.origin.name).for_each(|_| Ok(()))?;
-        self.report(Entry::Rejected, &Place::new(number, record))
+        let read = suite_records::Reader::new(in_place, &self.origin.name).for_each(|_| Ok(()));
+        let entry = match read.map_err(anyhow::Error::downcast::<suite_records::UpstreamFailure>) {
+            Ok(()) => Entry::Rejected,
+            // A recorder writes one only if it never started, so the runs around it are whole.
+            Err(Ok(upstream)) if upstream.failure.tool == "suite-record" => {
+                self.tally.failed_start = Some(upstream.to_string());
+                Entry::Skipped(Skip::Notice)
+            }
+            Err(Ok(upstream)) => return Err(upstream.into()),
+            Err(Err(error)) => return Err(error),
+        };
+        self.report(entry, &Place::new(number, record))
     }
 }

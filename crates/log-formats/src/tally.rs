@@ -25,6 +25,8 @@ pub struct Tally {
     pub first_rejected: Vec<u64>,
     /// The number and the start of the first line that was not understood.
     sample: Option<(u64, String)>,
+    /// What the `error` record of a recorder says.
+    pub(crate) failed_start: Option<String>,
 }
 
 impl Tally {
@@ -64,6 +66,7 @@ impl Tally {
         self.other_output += next.other_output;
         self.other_sites += next.other_sites;
         self.rejected += next.rejected;
+        self.failed_start = next.failed_start.or(self.failed_start.take());
         self.first_rejected.extend(next.first_rejected);
         self.first_rejected.truncate(LINES_SHOWN);
         self.sample = self.sample.take().or(next.sample);
@@ -84,6 +87,9 @@ impl Tally {
         let logged = self.logged();
         // A program may say much beside its access log, but a wrapper with no request at all hides an unknown format.
         let unknown = self.rejected + if logged == 0 { self.other_output } else { 0 };
+        if let Some(failure) = self.failed_start.as_ref().filter(|_| logged == 0) {
+            bail!("{failure}");
+        }
         match &self.sample {
             Some((number, text)) if unknown > logged + self.notices => bail!(
                 "{source}: line {number}: most of the input is in no known format, like this line:\n  {text}\n\

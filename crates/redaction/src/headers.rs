@@ -1,11 +1,11 @@
-//! Headers that carry a visitor's address, cookies or credentials.
+//! Headers that carry a visitor's address or credentials.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use suite_records::Headers;
 
-use crate::patterns::is_remote_address;
-use crate::{Placeholder, Role, looks_like_token};
+use crate::address::remote_address;
+use crate::{Placeholder, Sensitivity, looks_like_token, sensitivity};
 
 /// Headers with one of these in their name say where a visitor is.
 const ADDRESS_STEMS: [&str; 9] = [
@@ -27,15 +27,11 @@ pub fn drop_client_headers(headers: &mut Headers) {
         let is_known = ["forwarded", "via"].contains(&name.as_str())
             || ADDRESS_STEMS.iter().any(|stem| name.contains(stem));
         let holds_addresses = !name.contains("version")
-            && value.split(',').all(|item| is_remote_address(item.trim()));
+            && value
+                .split(',')
+                .all(|item| remote_address(item.trim()).is_some());
         !is_known && !holds_addresses
     });
-}
-
-/// The names and values in a `Cookie` header.
-pub fn cookies(header: &str) -> impl Iterator<Item = (&str, &str)> {
-    let pairs = header.split(';').filter_map(|pair| pair.split_once('='));
-    pairs.map(|(name, value)| (name.trim(), value.trim().trim_matches('"')))
 }
 
 /// Splits `Bearer abc` into `Bearer ` and `abc`. A value with no scheme has no first half.
@@ -55,6 +51,25 @@ pub fn split_scheme(value: &str) -> (&str, &str) {
     }
 }
 
+/// [`split_scheme`] for the value of a field or header. In `Authorization`, any word before a token
+/// is a scheme. Other fields may hold text that only starts like one, such as a password.
+pub fn split_credentials<'a>(key: &str, value: &'a str) -> (&'a str, &'a str) {
+    let Some((word, rest)) = value.split_once(' ') else {
+        return ("", value);
+    };
+    let is_token = || looks_like_token(rest) || Placeholder::whole(rest).is_some();
+    let is_scheme = word.len() <= 32
+        && word.starts_with(|c: char| c.is_ascii_alphabetic())
+        && !looks_like_token(word);
+    match sensitivity(key) {
+        Some(Sensitivity::Password) => ("", value),
+        _ if is_scheme && key.to_ascii_lowercase().ends_with("authorization") && is_token() => {
+            value.split_at(word.len() + 1)
+        }
+        _ => split_scheme(value),
+    }
+}
+
 /// The account and password in the value of `Authorization: Basic`.
 pub(crate) fn basic_login(value: &str) -> Option<(String, String)> {
     let (scheme, encoded) = split_scheme(value);
@@ -68,10 +83,4 @@ pub(crate) fn basic_login(value: &str) -> Option<(String, String)> {
         && !looks_like_token(account)
         && crate::credentials_in(account.as_bytes()).next().is_none();
     is_account.then(|| (account.to_owned(), password.to_owned()))
-}
-
-pub(crate) fn hide_cookies(header: &str) -> String {
-    let hidden =
-        cookies(header).map(|(name, _)| format!("{name}={}", Placeholder::new(Role::Cookie, name)));
-    hidden.collect::<Vec<_>>().join("; ")
 }

@@ -78,6 +78,11 @@ impl Key {
 
     /// The first 64 bits of [`Self::hash`], as 16 hexadecimal digits.
     pub fn tag(&self, value: impl AsRef<[u8]>) -> String {
-        format!("{:016x}", self.hash(value) >> 64)
+        Self::tag_of(self.hash(value))
+    }
+
+    /// [`Self::tag`] for a value whose hash is at hand.
+    pub fn tag_of(hash: u128) -> String {
+        format!("{:016x}", (hash >> 64) as u64)
     }
 }

@@ -1,6 +1,7 @@
 //! The privacy defaults: what is taken out of a recorded request, and what stands in for it.
 //!
-//! The result depends on the request alone, never on a key, a machine or a day.
+//! What [`renumber_emails`] leaves of a session depends on that session alone, never on a key,
+//! a machine or a day.
 //!
 //! ```
 //! use redaction::redact_target;
@@ -12,9 +13,15 @@
 //! );
 //! ```
 
+mod address;
+mod cookie;
+mod disguise;
+mod email;
 mod headers;
 mod key;
 mod names;
+mod opaque;
+mod path;
 mod patterns;
 mod placeholder;
 mod quick;
@@ -22,13 +29,16 @@ mod request;
 mod stamp;
 mod values;
 
-pub use headers::{cookies, drop_client_headers, split_scheme};
+pub use address::{addresses_in, redact_host};
+pub use cookie::{cookies, is_cookie_name, named_cookies};
+pub use email::{is_made_up_email, made_up_email, renumber_emails};
+pub use headers::{drop_client_headers, split_credentials, split_scheme};
 pub use key::Key;
 pub use names::{
     Sensitivity, is_secret_name, is_session_cookie, may_name_a_secret, sensitivity, words,
 };
-pub use patterns::{credentials_in, made_up_email, redact_text};
+pub use patterns::{credentials_in, redact_text};
 pub use placeholder::{Placeholder, Role, is_placeholder};
-pub use request::{Hints, redact_request, redact_target};
+pub use request::{Hints, is_page_number, redact_agent, redact_request, redact_target};
 pub use stamp::stamped_times;
-pub use values::{is_uuid, looks_like_token};
+pub use values::{is_random_name, is_uuid, looks_like_token};

@@ -7,12 +7,10 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex, bytes};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::address::{remote_address, replace_address};
 use crate::quick::may_hold_a_pattern;
 use crate::values::{is_card_number, is_iban};
-use crate::{Placeholder, Role};
-
-/// From the block that is set aside for examples.
-pub(crate) const MADE_UP_ADDRESS: &str = "192.0.2.1";
+use crate::{Hints, Placeholder, Role, is_made_up_email, made_up_email};
 
 /// In North America, `555-01xx` is set aside for fiction.
 const MADE_UP_EXCHANGE: &str = "55501";
@@ -30,7 +28,10 @@ static CREDENTIALS: LazyLock<bytes::Regex> =
 static PATTERNS: LazyLock<Regex> = LazyLock::new(|| {
     let alternatives = [
         r"(?<placeholder>\{\{[a-z-]+:[\w.@:~$\[\]-]*\}\})",
-        r"(?<login>://[\w.%+~-]*:[\w.%+~!$&*=-]+@)",
+        r#"(?<login>://[\w.%+~!$-]*(?::(?u:[^/?\#\s"<>{}])*)?@)"#,
+        r"(?<bot>\bbot\d+:[\w-]{16,})",
+        r"(?<bearer>\bBearer [\w.~+/=-]{16,})",
+        r"(?<pem>-----BEGIN [A-Z ]*PRIVATE KEY-----(?:[\w\s+/=:,\\]|-\w)*(?:-----END [A-Z ]*-----)?)",
         &format!("(?<credential>{CREDENTIAL})"),
         r"(?<email>(?u:[\w.%+-]+@(?:[\w-]+\.)+)[A-Za-z]{2,}\b)",
         r"(?<card>\b(?:\d{13,16}|\d{4}[ -]\d{4}[ -]\d{4}[ -]\d{4}|\d{4}[ -]\d{6}[ -]\d{4,5})\b)",
@@ -43,7 +44,9 @@ static PATTERNS: LazyLock<Regex> = LazyLock::new(|| {
 /// What is known of the request that a text stands in.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Setting<'a> {
-    pub client: Option<&'a str>,
+    pub client: Option<IpAddr>,
+    /// Without them, all e-mail addresses become the same one.
+    pub hints: Option<&'a dyn Hints>,
     /// It is kept, even if it is an e-mail address.
     pub account: Option<&'a str>,
     /// Names a secret that fills the whole text.
@@ -52,11 +55,11 @@ pub(crate) struct Setting<'a> {
     pub is_number: bool,
 }
 
-/// Free text, such as a user agent, without e-mail addresses, phone, card and bank numbers,
+/// Free text without e-mail addresses, phone, card and bank numbers,
 /// keys of a known shape, and the client's address.
 pub fn redact_text<'a>(text: &'a str, client: Option<&str>) -> Cow<'a, str> {
     let setting = Setting {
-        client,
+        client: client.and_then(remote_address),
         ..Setting::default()
     };
     replace_patterns(text, setting).map_or(text.into(), Cow::Owned)
@@ -105,8 +108,23 @@ fn stand_in(text: &str, found: &Captures, setting: Setting) -> Option<String> {
         Some("://".to_owned())
     } else if is("credential") {
         Some(secret("token"))
+    } else if is("bot") {
+        Some(format!(
+            "bot{}",
+            Placeholder::new(Role::Secret, "bot_token")
+        ))
+    } else if is("bearer") {
+        let is_token = crate::looks_like_token(&value["Bearer ".len()..]);
+        is_token.then(|| format!("Bearer {}", Placeholder::new(Role::Secret, "authorization")))
+    } else if is("pem") {
+        Some(secret("private_key"))
     } else if is("email") {
-        (!is_file_name(value)).then(|| made_up_email(value))
+        match setting.hints {
+            _ if is_file_name(value) => None,
+            Some(_) if is_made_up_email(value) => None,
+            Some(hints) => Some(hints.made_up_email(value)),
+            None => Some(made_up_email(0)),
+        }
     } else if is("card") {
         let is_fraction = text[..whole.start()]
             .strip_suffix('.')
@@ -134,21 +152,6 @@ fn is_file_name(text: &str) -> bool {
             .is_some_and(|last| extensions.contains(&last))
 }
 
-/// The address that stands in for a real one. Many real ones share it, so it names nobody.
-pub fn made_up_email(address: &str) -> String {
-    let is_made_up = address
-        .strip_prefix("user-")
-        .and_then(|rest| rest.strip_suffix("@example.com"))
-        .is_some_and(|mark| mark.len() == 6);
-    if is_made_up {
-        return address.to_owned();
-    }
-    format!(
-        "user-{:06x}@example.com",
-        xxh3_64(address.to_lowercase().as_bytes()) >> 40
-    )
-}
-
 /// Replaces the last seven digits. The country and the layout stay, so that forms accept it.
 pub(crate) fn made_up_phone(number: &str) -> Option<String> {
     let digits: String = number.chars().filter(char::is_ascii_digit).collect();
@@ -171,30 +174,4 @@ pub(crate) fn made_up_phone(number: &str) -> Option<String> {
             }
         })
         .collect()
-}
-
-/// Whether a text is an address that could be a visitor's, with or without a port.
-pub(crate) fn is_remote_address(text: &str) -> bool {
-    let address = text.parse::<IpAddr>().or_else(|_| {
-        text.parse::<std::net::SocketAddr>()
-            .map(|socket| socket.ip())
-    });
-    address.is_ok_and(|address| !address.is_loopback() && !address.is_unspecified())
-}
-
-fn replace_address(text: &str, client: &str) -> Option<String> {
-    if !text.contains(client) || !is_remote_address(client) {
-        return None;
-    }
-    let mut output = String::new();
-    let mut copied = 0;
-    for (start, _) in text.match_indices(client) {
-        let end = start + client.len();
-        let is_digit = |character: char| character.is_ascii_digit();
-        if !text[..start].ends_with(is_digit) && !text[end..].starts_with(is_digit) {
-            output.extend([&text[copied..start], MADE_UP_ADDRESS]);
-            copied = end;
-        }
-    }
-    (copied > 0).then(|| output + &text[copied..])
 }

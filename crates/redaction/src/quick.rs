@@ -1,6 +1,8 @@
 //! Tests that let most of a log pass untouched. They may say yes in vain, and never no.
 
-use crate::may_name_a_secret;
+use crate::disguise::may_be_base64_text;
+use crate::path::{SHORTEST_KEY, may_be_key};
+use crate::{addresses_in, is_random_name, may_name_a_secret};
 
 /// No card, and no phone number that shows by its shape, has fewer.
 const FEWEST_DIGITS: usize = 9;
@@ -12,14 +14,14 @@ pub(crate) fn may_hold_a_pattern(text: &[u8]) -> bool {
     let (mut digits, mut dots, mut colons, mut has_at, mut has_mark) = (0, 0, 0, false, false);
     for &byte in text {
         digits += usize::from(byte.is_ascii_digit());
-        dots += usize::from(byte == b'.');
+        dots += usize::from((byte == b'.') | (byte == b'-'));
         colons += usize::from(byte == b':');
         has_at |= byte == b'@';
-        has_mark |= byte.is_ascii_uppercase() | (byte == b'_') | (byte == b'-');
+        has_mark |= byte.is_ascii_uppercase() | (byte == b'_') | (byte == b'-') | (byte == b':');
     }
     has_at
         || digits >= FEWEST_DIGITS
-        || (dots >= 3 && digits >= 4)
+        || (dots >= 3 && digits >= 4 && addresses_in(text).next().is_some())
         || colons >= 2
         || (has_mark && text.len() >= 15 && has_known_prefix(text, digits))
 }
@@ -30,7 +32,7 @@ fn has_known_prefix(text: &[u8], digits: usize) -> bool {
         b"eyJ" | b"k_l" | b"k_t" | b"b_p" | b"glp" | b"xox" | b"sk-" | b"AIz" | b"AKI" | b"ASI" => {
             true
         }
-        [b'h', _, b'_'] => true,
+        [b'h', _, b'_'] | [b'o', b't', b'0'..=b'9'] | b"Bea" | b"PRI" => true,
         [b'A'..=b'Z', b'A'..=b'Z', b'0'..=b'9'] => digits >= 2,
         _ => false,
     })
@@ -56,13 +58,22 @@ pub(crate) fn may_hold_a_secret(target: &[u8]) -> bool {
             b'&' if in_query => false,
             _ => true,
         };
-        if is_suspect {
+        if is_suspect || is_odd(piece) {
             return true;
         }
         in_query |= byte == b'?';
         start = at + 1;
     }
-    (!in_query && is_named_segment(before, &target[start..])) || may_hold_a_pattern(target)
+    let last = &target[start..];
+    (!in_query && is_named_segment(before, last)) || is_odd(last) || may_hold_a_pattern(target)
+}
+
+/// Whether a segment, name or value may be a key by itself, or text in base64.
+#[inline]
+fn is_odd(piece: &[u8]) -> bool {
+    let is_random = |piece| may_be_key(piece) || is_random_name(piece);
+    may_be_base64_text(piece)
+        || (piece.len() >= SHORTEST_KEY && str::from_utf8(piece).is_ok_and(is_random))
 }
 
 fn is_named_segment(before: &[u8], segment: &[u8]) -> bool {
@@ -70,7 +81,7 @@ fn is_named_segment(before: &[u8], segment: &[u8]) -> bool {
 }
 
 const IS_MARK: [bool; 256] = {
-    let marks = b"/?&=;#%({[:<\"'";
+    let marks = b"/?&=;#%({[:<\"'\\";
     let mut table = [false; 256];
     let mut index = 0;
     while index < marks.len() {

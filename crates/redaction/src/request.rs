@@ -2,22 +2,35 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::net::IpAddr;
 
 use request_fields::{
-    Field, NewValue, Part, Syntax, percent_decoded, rewrite_request, visit_request,
+    Field, NewValue, Part, Syntax, WHOLE_NAME, percent_decoded, rewrite_request, rewrite_text,
+    visit_request,
 };
 use suite_records::{Body, Request, header};
+use xxhash_rust::xxh3::xxh3_64;
 
-use crate::headers::{basic_login, hide_cookies};
+use crate::address::{MADE_UP_ADDRESS, remote_address};
+use crate::cookie::hide_cookies;
+use crate::disguise::{rewrite_base64, rewrite_escaped};
+use crate::headers::basic_login;
 use crate::names::account_rank;
-use crate::patterns::{
-    MADE_UP_ADDRESS, Setting, is_remote_address, made_up_phone, replace_patterns,
-};
+use crate::opaque::omit_opaque_body;
+use crate::path::{Trail, is_slug};
+use crate::patterns::{Setting, made_up_phone, replace_patterns};
 use crate::quick::may_hold_a_secret;
 use crate::{
-    Placeholder, Role, Sensitivity, cookies, drop_client_headers, is_placeholder,
-    is_session_cookie, looks_like_token, sensitivity, split_scheme,
+    Key, Placeholder, Role, Sensitivity, cookies, drop_client_headers, is_placeholder,
+    is_random_name, is_session_cookie, looks_like_token, made_up_email, named_cookies, redact_text,
+    sensitivity, split_credentials,
 };
+
+/// How many disguises, such as base64 within an escaped URL, are taken off.
+const MAX_DISGUISES: u8 = 2;
+
+/// Stands for a secret where a replay could not fill a placeholder in.
+const HIDDEN: &str = "hidden";
 
 /// A shorter value may equal a secret by chance.
 const SHORTEST_REPEATED_SECRET: usize = 6;
@@ -42,9 +55,29 @@ pub trait Hints {
     fn known_secret(&self, _value: &str) -> Option<Placeholder> {
         None
     }
+
+    /// The key that e-mail addresses are hashed with, wherever the result may be stored.
+    fn key(&self) -> Option<&Key> {
+        None
+    }
+
+    /// What stands in for an address until [`crate::renumber_emails`] meets it.
+    fn made_up_email(&self, address: &str) -> String {
+        let address = address.to_lowercase();
+        made_up_email(match self.key() {
+            Some(key) => key.hash(address) as u64,
+            None => xxh3_64(address.as_bytes()),
+        })
+    }
 }
 
 impl Hints for () {}
+
+impl Hints for Option<&Key> {
+    fn key(&self) -> Option<&Key> {
+        *self
+    }
+}
 
 /// A logged target or URL with the privacy defaults applied. `client` is the visitor's address.
 #[inline]
@@ -64,17 +97,21 @@ pub fn redact_target<'a>(target: &'a str, client: Option<&str>) -> Cow<'a, str> 
     }
 }
 
+/// A user agent with the privacy defaults applied. It holds no placeholder, so it needs no secret.
+pub fn redact_agent<'a>(agent: &'a str, client: Option<&str>) -> Cow<'a, str> {
+    let is_plain = !agent.contains(['=', '%', '&', '\\', '{', '"', '<']) && !agent.contains(": ");
+    if is_plain && redact_text(agent, client) == agent {
+        return agent.into();
+    }
+    let redacted = Redactor::new(client, &()).sealed(agent, 0);
+    without_placeholders(redacted.unwrap_or_else(|| agent.to_owned())).into()
+}
+
 /// Applies the privacy defaults to a request's target, headers and body.
 pub fn redact_request(request: &mut Request, client: Option<&str>, hints: &dyn Hints) {
     drop_client_headers(&mut request.headers);
-    omit_wide_text(request);
-    let mut redactor = Redactor {
-        client,
-        hints,
-        account: None,
-        has_u_field: false,
-        repeated: HashMap::new(),
-    };
+    omit_opaque_body(request, client);
+    let mut redactor = Redactor::new(client, hints);
     if redactor.find_account(request) {
         // Text that was sent as a placeholder must not be filled with a secret at replay.
         rewrite_request(request, |_, field| {
@@ -82,11 +119,25 @@ pub fn redact_request(request: &mut Request, client: Option<&str>, hints: &dyn H
         });
     }
     redactor.find_secrets(request);
-    rewrite_request(request, |_, field| redactor.stand_in(field));
+    rewrite_request(request, |_, field| {
+        redactor.stand_in(field, Layer::default())
+    });
+}
+
+fn without_placeholders(text: String) -> String {
+    Placeholder::replace_all(&text, |_| HIDDEN.to_owned()).unwrap_or(text)
+}
+
+/// Where a field stands, as far as disguises go.
+#[derive(Clone, Copy, Default)]
+struct Layer {
+    disguises: u8,
+    /// Whether what stands in for an e-mail address is out of reach of [`crate::renumber_emails`].
+    is_sealed: bool,
 }
 
 struct Redactor<'a> {
-    client: Option<&'a str>,
+    client: Option<IpAddr>,
     hints: &'a dyn Hints,
     account: Option<String>,
     /// Beside `u`, a field named `p` is a password.
@@ -95,19 +146,31 @@ struct Redactor<'a> {
     repeated: HashMap<String, Placeholder>,
 }
 
-impl Redactor<'_> {
+impl<'a> Redactor<'a> {
+    fn new(client: Option<&str>, hints: &'a dyn Hints) -> Self {
+        Self {
+            client: client.and_then(remote_address),
+            hints,
+            account: None,
+            has_u_field: false,
+            repeated: HashMap::new(),
+        }
+    }
+
     /// Notes the likeliest account, and tells whether any value looks like a placeholder.
     fn find_account(&mut self, request: &Request) -> bool {
         let (mut best, mut has_placeholder, mut has_p_field) = (0, false, false);
-        visit_request(request, |_, field| {
+        visit_request(request, |address, field| {
             has_placeholder |= is_placeholder(field.value);
             has_p_field |= field.key == "p";
-            if matches!(field.part, Part::Path | Part::Header | Part::File)
+            self.has_u_field |= field.key == "u" && field.part != Part::Path;
+            // An account is kept, so none is taken from a cookie or another header.
+            if matches!(field.part, Part::Path | Part::File | Part::Name)
+                || address.starts_with("header:")
                 || field.value.len() > 254
             {
                 return;
             }
-            self.has_u_field |= field.key == "u";
             // A submit button is often called `login`, and says so.
             let is_button = ["login", "log in", "sign in", "submit"]
                 .iter()
@@ -121,25 +184,36 @@ impl Redactor<'_> {
     }
 
     fn find_secrets(&mut self, request: &Request) {
-        let mut has_password = false;
-        visit_request(request, |_, field| {
+        let (mut has_password, mut trail) = (false, Trail::default());
+        visit_request(request, |address, field| {
             if is_cookie_header(field) {
-                for (name, value) in cookies(field.value) {
-                    let decoded = percent_decoded(value.as_bytes());
-                    if is_session_cookie(name)
-                        || looks_like_token(&decoded)
-                        || crate::is_secret_name(name)
-                    {
-                        self.remember(value, Placeholder::new(Role::Cookie, name));
-                        self.remember(&decoded, Placeholder::new(Role::Cookie, name));
-                    }
-                }
+                self.remember_cookies(field.value);
+            } else if address.starts_with("header:cookie>") {
+                // A cookie is judged as a whole.
             } else if let Some(placeholder) = self.by_name(field) {
                 has_password |= placeholder.account.is_some() && field.part != Part::Header;
-                self.remember(split_scheme(field.value).1, placeholder);
+                self.remember(split_credentials(field.key, field.value).1, placeholder);
+            } else if field.part == Part::Path {
+                if let Some(name) = trail.next(field.key, field.value) {
+                    self.remember(field.value, Placeholder::new(Role::Secret, &name));
+                }
+            } else if field.value == "1" && is_random_name(field.key) {
+                self.remember(field.key, Placeholder::new(Role::Token, WHOLE_NAME));
             }
         });
         self.account.take_if(|_| !has_password);
+    }
+
+    fn remember_cookies(&mut self, header: &str) {
+        let unnamed = cookies(header).map(|(_, value)| ("cookie", value));
+        for (name, value) in unnamed.chain(named_cookies(header)) {
+            let decoded = percent_decoded(value.as_bytes());
+            if is_session_cookie(name) || looks_like_token(&decoded) || crate::is_secret_name(name)
+            {
+                self.remember(value, Placeholder::new(Role::Cookie, name));
+                self.remember(&decoded, Placeholder::new(Role::Cookie, name));
+            }
+        }
     }
 
     fn remember(&mut self, value: &str, placeholder: Placeholder) {
@@ -157,7 +231,10 @@ impl Redactor<'_> {
     }
 
     fn by_name(&self, field: &Field) -> Option<Placeholder> {
-        let value = split_scheme(field.value).1;
+        if field.part == Part::Name {
+            return None;
+        }
+        let value = split_credentials(field.key, field.value).1;
         if field.part == Part::Header
             && let Some((account, _)) = basic_login(field.value)
         {
@@ -169,10 +246,8 @@ impl Redactor<'_> {
         if field.part == Part::Path && is_cookieless_session(value) {
             return Some(Placeholder::new(Role::Token, "aspsessionid"));
         }
-        let is_page_number =
-            field.part == Part::Query && value.len() < 4 && value.parse::<u16>().is_ok();
         let is_password = self.hints.is_password(field)
-            || (self.has_u_field && field.key == "p" && !is_page_number);
+            || (self.has_u_field && field.key == "p" && !is_page_number(field.part, value));
         let has_scheme = field.part == Part::Header && value.len() < field.value.len();
         let sensitivity = match sensitivity(field.key) {
             _ if is_password => Sensitivity::Password,
@@ -210,14 +285,14 @@ impl Redactor<'_> {
         })
     }
 
-    fn stand_in(&self, field: &Field) -> Option<NewValue> {
+    fn stand_in(&self, field: &Field, layer: Layer) -> Option<NewValue> {
         if is_cookie_header(field) {
             return Some(hide_cookies(field.value).into());
         }
         if field.part == Part::Header && field.name.eq_ignore_ascii_case(SUBPROTOCOLS) {
             return Some(self.hide_subprotocols(field.value).into());
         }
-        let (scheme, value) = split_scheme(field.value);
+        let (scheme, value) = split_credentials(field.key, field.value);
         let repeated = self
             .repeated
             .get(value)
@@ -234,8 +309,39 @@ impl Redactor<'_> {
         match hidden {
             Some(placeholder) => Some(format!("{scheme}{placeholder}").into()),
             None if self.account.as_deref() == Some(field.value) => None,
-            None => self.by_shape(field).map(NewValue::from),
+            None => {
+                let shaped = self.by_shape(field, layer);
+                let undisguised = self.undisguised(shaped.as_deref().unwrap_or(field.value), layer);
+                undisguised.or(shaped).map(NewValue::from)
+            }
         }
+    }
+
+    fn undisguised(&self, value: &str, layer: Layer) -> Option<String> {
+        if layer.disguises == MAX_DISGUISES {
+            return None;
+        }
+        let disguises = layer.disguises + 1;
+        rewrite_base64(value, |plain| self.sealed(plain, disguises)).or_else(|| {
+            rewrite_escaped(value, |plain| {
+                // The walk has been inside a value of any other syntax, and has put this there.
+                if is_placeholder(plain) {
+                    return None;
+                }
+                let layer = Layer { disguises, ..layer };
+                rewrite_text(plain, |_, field| self.stand_in(field, layer))
+                    .map(without_placeholders)
+            })
+        })
+    }
+
+    /// Redacts a text that no later step will look into.
+    fn sealed(&self, text: &str, disguises: u8) -> Option<String> {
+        let layer = Layer {
+            disguises,
+            is_sealed: true,
+        };
+        rewrite_text(text, |_, field| self.stand_in(field, layer)).map(without_placeholders)
     }
 
     fn hide_subprotocols(&self, list: &str) -> String {
@@ -253,10 +359,11 @@ impl Redactor<'_> {
         hidden.collect::<Vec<_>>().join(",")
     }
 
-    fn by_shape(&self, field: &Field) -> Option<String> {
+    fn by_shape(&self, field: &Field, layer: Layer) -> Option<String> {
         let made_up = match sensitivity(field.key) {
+            _ if field.part == Part::Name => None,
             Some(Sensitivity::Phone) if is_dialable(field.value) => made_up_phone(field.value),
-            Some(Sensitivity::Address) if is_remote_address(field.value) => {
+            Some(Sensitivity::Address) if remote_address(field.value).is_some() => {
                 Some(MADE_UP_ADDRESS.to_owned())
             }
             _ => None,
@@ -265,13 +372,14 @@ impl Redactor<'_> {
             return made_up;
         }
         let embedded = self.replace_embedded(field.value);
-        let name = if field.part == Part::Path {
+        let name = if matches!(field.part, Part::Path | Part::Name) || holds_data(field.key) {
             ""
         } else {
             field.key
         };
         let setting = Setting {
             client: self.client,
+            hints: Some(self.hints).filter(|_| !layer.is_sealed),
             account: self.account.as_deref(),
             name,
             is_number: field.is_unquoted(),
@@ -302,18 +410,9 @@ impl Redactor<'_> {
     }
 }
 
-/// A body in UTF-16 cannot be searched for secrets, and so is not kept.
-fn omit_wide_text(request: &mut Request) {
-    let content_type = header(&request.headers, "content-type").unwrap_or_default();
-    if content_type.to_ascii_lowercase().contains("utf-16")
-        && let Some(Ok(Some(bytes))) = request.body.as_ref().map(Body::bytes)
-        && bytes.contains(&0)
-    {
-        request.body = Some(Body::Omitted {
-            bytes: bytes.len() as u64,
-            digest: None,
-        });
-    }
+/// Beside `u`, a field named `p` is a password, unless it is this.
+pub fn is_page_number(part: Part, value: &str) -> bool {
+    part == Part::Query && value.len() < 4 && value.parse::<u16>().is_ok()
 }
 
 /// A visit passes over empty fields, such as the account of a login that was sent without one.
@@ -351,8 +450,10 @@ fn is_random_enough(field: &Field, value: &str) -> bool {
     let is_mixed = value.contains(|c: char| c.is_ascii_digit())
         && value.contains(|c: char| c.is_ascii_alphabetic());
     let is_one_word = !value.contains([' ', '/', ':', '.']);
-    looks_like_token(value)
-        || (field.part != Part::Path && value.len() >= 16 && is_mixed && is_one_word)
+    match field.part {
+        Part::Path => looks_like_token(value) && !is_slug(field.key),
+        _ => looks_like_token(value) || (value.len() >= 16 && is_mixed && is_one_word),
+    }
 }
 
 fn is_dialable(value: &str) -> bool {
@@ -363,7 +464,16 @@ fn is_dialable(value: &str) -> bool {
 
 fn secret_name(field: &Field) -> String {
     match field.part {
+        _ if holds_data(field.key) => "secret".to_owned(),
+        Part::Path if looks_like_token(field.key) => "secret".to_owned(),
         Part::Header => field.key.to_ascii_lowercase(),
         _ => field.key.to_owned(),
     }
+}
+
+/// A name such as `password[ann@mail.test]` must not live on in a placeholder.
+fn holds_data(name: &str) -> bool {
+    is_random_name(name)
+        || redact_text(name, None) != name
+        || crate::addresses_in(name.as_bytes()).next().is_some()
 }

@@ -30,6 +30,15 @@ pub fn looks_like_token(value: &str) -> bool {
             .any(is_long_and_unspeakable)
 }
 
+/// Whether a field's name is itself drawn at random. `ctl00_Grid1_ctl02` and UUIDs are not.
+pub fn is_random_name(name: &str) -> bool {
+    name.len() >= 20
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && name.bytes().filter(u8::is_ascii_digit).count() > 2
+        && (name.len() >= 32 || !name.bytes().all(|byte| byte.is_ascii_hexdigit()))
+        && looks_like_token(name)
+}
+
 /// `8-4-4-4-12` hexadecimal digits.
 pub fn is_uuid(value: &str) -> bool {
     value.len() == 36

@@ -33,6 +33,12 @@ fn ordinary_targets_stay() {
         "/?p=12&key=title&code=DE&sid=4",
         "/img/logo@2x.png?ver=4.9.8.1&_=1741600000000",
         "/a?r=0.4111111111111111&compass=n&author=ann",
+        "/api/webhooks/0b0e3c52-6a7d-4f0e-9c1b-2f1d8e7a6b5c/hooks/507f1f77bcf86cd799439011",
+        "/file/d/1BxiMVs0XRA5nFMdKvBdBZjgmUUqptlbs74OgvE2upms/edit",
+        "/blobs/sha256:9f8e7d6c5b4a3f2e9f8e7d6c5b4a3f2e?9f8e7d6c5b4a3f2e9f8e7d6c5b4a3f2e",
+        "/blog/reset/2025/how-to-reset-a-wrt54g-router-in-5-steps",
+        "/how-to-reset-a-router/9f8e7d6c5b4a3f2e9f8e7d6c5b4a3f2e.html",
+        "/?ctl00_Main_Grid1_ctl02_Check=1&507f1f77bcf86cd799439011=1&node=VXNlcjoxMjM0NTY3",
         "/orders/0b0e3c52-6a7d-4f0e-9c1b-2f1d8e7a6b5c?q=%7B%7B7*7%7D%7D",
     ] {
         assert_eq!(redact_target(target, CLIENT), target);
@@ -64,6 +70,19 @@ fn secrets_in_targets_become_placeholders() {
         (
             "/?next=/a?token%3Dx",
             "/?next=%2Fa%3Ftoken%3D%7B%7Bsecret%3Atoken%7D%7D",
+        ),
+        ("/?a=1;token=x;b=2", "/?a=1;token={{secret:token}};b=2"),
+        (
+            "/bot12:k3J9xQ2mZp7LwT4v/getMe",
+            "/bot{{secret:bot_token}}/getMe",
+        ),
+        (
+            "/services/T012AB/B034CD/k3J9xQ2mZp7LwT4vZq8Vb1Nc",
+            "/services/T012AB/B034CD/{{secret:webhook}}",
+        ),
+        (
+            "/?9f8e7d6c5b4a3f2e9f8e7d6c5b4a3f2e=1",
+            "/?{{token:field-name}}=1",
         ),
         ("/#access_token=x", "/#access_token={{secret:access_token}}"),
     ] {
@@ -243,7 +262,7 @@ proptest! {
 
     #[test]
     fn the_quick_test_misses_nothing(
-        target in r"/([/?&=]|[/?&=;#+:,-]|u|p|x|token|key|api_|tel|ip|%40|a@b\.cd|9f8e7d6c5b|8675309|4111111111111111|203\.0\.113\.9|::1:2|AKIAABCDEFGHIJKLMNOP){0,9}",
+        target in r"/([/?&=]|[/?&=;#+:,-]|u|p|x|token|key|api_|tel|ip|%40|a@b\.cd|9f8e7d6c5b|8675309|4111111111111111|203\.0\.113\.9|::1:2|203-0-113-9|hooks|bot1:|k3J9xQ2mZp7LwT4vZq8Vb1Nc|=1|YW5uQG1haWwudGVzdA|AKIAABCDEFGHIJKLMNOP){0,9}",
     ) {
         let mut request = Request { target: target.clone(), ..Request::default() };
         redact_request(&mut request, CLIENT, &());

@@ -27,7 +27,10 @@ pub enum Part {
     Json,
     /// `name="value"`, `name: value` or `<name>value<` in XML, GraphQL or other text.
     Text,
-    /// What belongs to no name: a whole text body, a fragment, or a name that is itself data.
+    /// An id or a token in a field's name: `17` in `quantity[17]`, which is named `quantity[*]`.
+    /// Only a rewrite or a visit meets it.
+    Name,
+    /// What belongs to no name: a whole text body, a fragment, or a JSON key that is itself data.
     /// Only a rewrite or a visit meets it.
     Loose,
 }
@@ -45,6 +48,7 @@ impl Part {
             Self::FileName => "filename",
             Self::Json => "json",
             Self::Text => "text",
+            Self::Name => "name",
             Self::Loose => "loose",
         }
     }
@@ -78,6 +82,10 @@ impl<'a> Field<'a> {
             span,
             quoting,
         }
+    }
+
+    pub(crate) fn loose(value: &'a str, span: Range<usize>, quoting: Quoting) -> Self {
+        Self::new(Part::Loose, "", value, span, quoting)
     }
 
     /// Where the value stands in the content that was scanned.
@@ -131,7 +139,11 @@ impl Quoting {
         let is_number = || text.parse::<serde_json::Number>().is_ok();
         match self {
             Self::Verbatim => text.into(),
-            Self::Percent if is_template(text) => text.into(),
+            Self::Percent
+                if is_template(text.trim_start_matches(|c: char| c.is_ascii_alphabetic())) =>
+            {
+                text.into()
+            }
             Self::Percent => percent_encoded(text),
             Self::JsonBare if is_number() => text.into(),
             Self::JsonString if new.as_number && is_number() => text.into(),
@@ -146,7 +158,7 @@ impl Quoting {
 }
 
 /// `{{…}}` stays readable, as long as nothing in it could end or change a field.
-fn is_template(text: &str) -> bool {
+pub(crate) fn is_template(text: &str) -> bool {
     let inside = text
         .strip_prefix("{{")
         .and_then(|rest| rest.strip_suffix("}}"));
@@ -159,17 +171,19 @@ fn is_template(text: &str) -> bool {
 
 /// Undoes `%41`, and leaves `+` alone.
 pub fn percent_decoded(raw: &[u8]) -> Cow<'_, str> {
-    percent_decode(raw).decode_utf8_lossy()
+    if raw.contains(&b'%') {
+        percent_decode(raw).decode_utf8_lossy()
+    } else {
+        lossy(raw)
+    }
+}
+
+/// [`String::from_utf8_lossy`], but several times as fast on valid text.
+pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 /// Escapes all but letters, digits and `-._~`.
 pub fn percent_encoded(text: &str) -> Cow<'_, str> {
     utf8_percent_encode(text, RESERVED).into()
-}
-
-/// Whether a name may hold an e-mail address, or be a value that was sent with no name.
-pub(crate) fn is_data(name: &str) -> bool {
-    name.len() > 5
-        && (name[name.ceil_char_boundary(1)..].contains('@')
-            || name.bytes().filter(u8::is_ascii_digit).count() > 5)
 }

@@ -5,7 +5,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::field::{Quoting, is_data};
+use crate::field::{Quoting, lossy};
+use crate::name::is_data;
 use crate::{Field, Part};
 
 /// Pointers stop growing here, so that deep nesting costs no more than its length.
@@ -13,8 +14,16 @@ const MAX_POINTER_BYTES: usize = 512;
 const MAX_DEPTH: usize = 1024;
 
 /// Keys that say nothing of their own, as in `{"password":{"first":…}}`.
-const BORROWING_KEYS: [&str; 7] = [
-    "value", "first", "second", "old", "new", "current", "confirm",
+const BORROWING_KEYS: [&str; 9] = [
+    "value",
+    "first",
+    "second",
+    "old",
+    "new",
+    "current",
+    "confirm",
+    "plain",
+    "plaintext",
 ];
 
 /// An object or array that is open.
@@ -82,7 +91,7 @@ fn token(json: &[u8], start: usize) -> (usize, Cow<'_, str>, Quoting) {
             .count();
         return (
             start + length,
-            String::from_utf8_lossy(&json[start..start + length]),
+            lossy(&json[start..start + length]),
             Quoting::JsonBare,
         );
     }
@@ -102,7 +111,7 @@ fn token(json: &[u8], start: usize) -> (usize, Cow<'_, str>, Quoting) {
 
 /// The text between a string's quotes. Escapes that JSON does not know stay as they are.
 pub(crate) fn unescaped(raw: &[u8]) -> Cow<'_, str> {
-    let text = String::from_utf8_lossy(raw);
+    let text = lossy(raw);
     if !text.contains('\\') {
         return text;
     }
@@ -165,13 +174,7 @@ impl<'a> Scanner<'a, '_> {
 
     fn key(&mut self, key: Cow<'a, str>, span: Range<usize>) {
         if is_data(&key) {
-            (self.visit)(&Field::new(
-                Part::Loose,
-                "",
-                &key,
-                span,
-                Quoting::JsonString,
-            ));
+            (self.visit)(&Field::loose(&key, span, Quoting::JsonString));
         }
         if let Some(container) = self.open.last_mut() {
             container.key = Some(short(&key));

@@ -18,12 +18,14 @@
 mod field;
 mod json;
 mod multipart;
+mod name;
 mod syntax;
 mod text;
 mod urlencoded;
 mod walk;
 
-pub use field::{Field, NewValue, Part, Quoting, percent_decoded, percent_encoded};
+pub use field::{Field, NewValue, Part, Quoting, lossy, percent_decoded, percent_encoded};
+pub use name::{WHOLE_NAME, scan_name};
 pub use syntax::{Syntax, media_type};
 pub use urlencoded::split_origin;
-pub use walk::{rewrite_request, rewrite_target, visit_request};
+pub use walk::{rewrite_request, rewrite_target, rewrite_text, visit_request};

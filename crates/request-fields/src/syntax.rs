@@ -1,3 +1,4 @@
+use crate::field::is_template;
 use crate::{Field, Part, json, multipart, split_origin, text, urlencoded};
 
 /// A way of writing fields.
@@ -25,7 +26,7 @@ impl Syntax {
     pub fn of_body(content_type: Option<&str>, body: &[u8]) -> Option<Self> {
         let content_type = content_type.unwrap_or_default();
         let media = media_type(content_type);
-        if media.starts_with("multipart/")
+        if (media.starts_with("multipart/") || starts_like_multipart(body))
             && let Some(boundary) = boundary(content_type, body)
         {
             return Some(Self::Multipart { boundary });
@@ -44,17 +45,20 @@ impl Syntax {
         if text.is_some_and(is_form) {
             return Some(Self::Form);
         }
-        (text.is_some() || media.starts_with("text/") || media.ends_with("xml"))
+        (is_text(body) || media.starts_with("text/") || media.ends_with("xml"))
             .then_some(Self::Text)
     }
 
     /// The syntax of a value that has fields of its own, such as `next=/a?key=1`.
     pub fn of_value(value: &str) -> Option<Self> {
-        if value.len() < 3 {
+        if value.len() < 3 || is_template(value) {
             return None;
         }
         if starts_like_json(value.as_bytes()) {
             return Some(Self::Json);
+        }
+        if starts_like_multipart(value.as_bytes()) {
+            return boundary("", value.as_bytes()).map(|boundary| Self::Multipart { boundary });
         }
         let is_url = value.starts_with(['/', '?']) || !split_origin(value).0.is_empty();
         if is_url && !value.contains('\n') {
@@ -73,7 +77,7 @@ impl Syntax {
     /// Visits the named fields in order, without looking inside their values.
     pub fn scan(&self, content: &[u8], mut visit: impl FnMut(&Field)) {
         self.scan_all(content, &mut |field| {
-            if field.part != Part::Loose {
+            if !matches!(field.part, Part::Loose | Part::Name) {
                 visit(field);
             }
         });
@@ -98,18 +102,29 @@ fn starts_like_json(text: &[u8]) -> bool {
     }
 }
 
-fn is_form(text: &str) -> bool {
-    let is_name = |name: &str| {
-        !name.is_empty()
-            && name
-                .bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || b"_-.[]%@".contains(&byte))
-    };
-    text.split_once('=')
-        .is_some_and(|(name, rest)| is_name(name) && !rest.contains([' ', '\n', '"', ';']))
+/// A log may hold a body without its type.
+fn starts_like_multipart(text: &[u8]) -> bool {
+    let second_line = |rest: &[u8]| memchr::memchr(b'\n', rest).map(|end| end + 1);
+    text.strip_prefix(b"--")
+        .and_then(|rest| rest[second_line(rest)?..].get(.."content-".len()))
+        .is_some_and(|start| start.eq_ignore_ascii_case(b"content-"))
 }
 
-/// The boundary that the type declares, or else the one that the body starts with.
+/// UTF-8, or text in an older encoding.
+pub(crate) fn is_text(bytes: &[u8]) -> bool {
+    let is_control = |byte: &u8| matches!(byte, 0..=8 | 14..=26);
+    str::from_utf8(bytes).is_ok()
+        || (!bytes.iter().any(is_control)
+            && bytes.iter().filter(|byte| byte.is_ascii()).count() > bytes.len() / 2)
+}
+
+fn is_form(text: &str) -> bool {
+    text.split_once('=').is_some_and(|(name, rest)| {
+        urlencoded::is_plain_name(name.as_bytes()) && !rest.contains([' ', '\n', '"', ';'])
+    })
+}
+
+/// The boundary that the type declares, unless the body starts with another.
 fn boundary(content_type: &str, body: &[u8]) -> Option<String> {
     let declared = content_type.split(';').find_map(|parameter| {
         let (name, value) = parameter.split_once('=')?;
@@ -124,5 +139,6 @@ fn boundary(content_type: &str, body: &[u8]) -> Option<String> {
             .next()?;
         str::from_utf8(line.trim_ascii_end()).ok()
     };
-    declared.or_else(shown).map(str::to_owned)
+    let is_used = |declared: &&str| memchr::memmem::find(body, declared.as_bytes()).is_some();
+    declared.filter(is_used).or_else(shown).map(str::to_owned)
 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use memchr::{memchr, memchr2, memmem};
 use regex::bytes::Regex;
 
-use crate::field::Quoting;
+use crate::field::{Quoting, lossy};
 use crate::{Field, Part, json};
 
 const CDATA: &[u8] = b"<![CDATA[";
@@ -24,11 +24,13 @@ const BORROWING_NAMES: [&str; 11] = [
 /// It only finds the pairs. Taking them apart with groups would be ten times slower.
 static NAMED_VALUE: LazyLock<Regex> = LazyLock::new(|| {
     let alternatives = [
-        r"<[\w.:-]+(?:\s[^<>]*)?>(?:<!\[CDATA\[[^\]]*\]\]|[^<\s][^<]*</)",
+        r"<[\w.:-]+(?:\s[^<>]*)?>\s*(?:<!\[CDATA\[|[^<\s][^<]*</)",
+        r#"[\w.-]+[ \t]*[:=][ \t]*"""[^"]+""""#,
         r#"[\w.-]+["']?[ \t]*[:=][ \t]*(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"#,
         // A password on a line of its own may have spaces in it.
         r#"(?m)^[ \t]*[\w.-]*(?i:pass(?:word|wd|phrase)?|pwd|secret)(?:=|: | = )[^\s"'&;<>][^\r\n&;=<>]*\r?$"#,
         r#"[\w.-]+=[^\s&;,"'<>]+"#,
+        r#"[A-Za-z_][\w.-]*["']?:[ \t]*\d+[ \t]*[,)}]"#,
         r#"(?m)^[ \t]*[\w.-]+(?::| =)[ \t]+[^\s"']+\r?$"#,
     ];
     Regex::new(&format!("(?-u){}", alternatives.join("|"))).expect("a valid pattern")
@@ -56,8 +58,13 @@ pub(crate) fn scan(text: &[u8], visit: &mut dyn FnMut(&Field)) {
 }
 
 fn scan_within(text: &[u8], within: Range<usize>, visit: &mut dyn FnMut(&Field)) {
-    for found in NAMED_VALUE.find_iter(&text[within.clone()]) {
-        let span = within.start + found.start()..within.start + found.end();
+    let (mut at, stretch) = (0, &text[within.clone()]);
+    while let Some(found) = NAMED_VALUE.find_at(stretch, at) {
+        at = found.end();
+        if found.as_bytes().ends_with(CDATA) {
+            at += memmem::find(&stretch[at..], b"]]>").unwrap_or(stretch.len() - at);
+        }
+        let span = within.start + found.start()..within.start + at;
         if found.as_bytes().starts_with(b"<") {
             element(text, span, visit);
         } else {
@@ -77,17 +84,14 @@ fn element(text: &[u8], span: Range<usize>, visit: &mut dyn FnMut(&Field)) {
         .rsplit(|&byte| byte == b':')
         .next()
         .unwrap_or_default();
-    let content = tag.end + 1..span.end - 2;
-    if text[content.clone()].starts_with(CDATA) {
-        named(
-            text,
-            name,
-            content.start + CDATA.len()..content.end,
-            Quoting::Verbatim,
-            visit,
-        );
+    let content = text[tag.end + 1..span.end].trim_ascii_start();
+    let start = span.end - content.len();
+    if content.starts_with(CDATA) {
+        let inside = start + CDATA.len()..span.end;
+        named(text, name, inside, Quoting::Verbatim, visit);
     } else {
-        named(text, name, content, Quoting::Entities, visit);
+        let length = content[..content.len() - "</".len()].trim_ascii_end().len();
+        named(text, name, start..start + length, Quoting::Entities, visit);
     }
 }
 
@@ -101,6 +105,13 @@ fn pair(text: &[u8], span: Range<usize>, visit: &mut dyn FnMut(&Field)) {
         .unwrap_or(name);
     let end = span.start + whole.len();
     match rest[1..].trim_ascii_start() {
+        [b'"', b'"', b'"', inside @ .., _, _, _] => named(
+            text,
+            name,
+            end - 3 - inside.len()..end - 3,
+            Quoting::Verbatim,
+            visit,
+        ),
         [b'"' | b'\'', inside @ .., _] => named(
             text,
             name,
@@ -108,9 +119,25 @@ fn pair(text: &[u8], span: Range<usize>, visit: &mut dyn FnMut(&Field)) {
             Quoting::Backslashes,
             visit,
         ),
+        // A number among arguments comes with the mark that ends it.
+        bare @ [b'0'..=b'9', .., b',' | b')' | b'}'] if is_number_and_mark(bare) => {
+            let (start, digits) = (end - bare.len(), bare[..bare.len() - 1].trim_ascii_end());
+            named(
+                text,
+                name,
+                start..start + digits.len(),
+                Quoting::Verbatim,
+                visit,
+            );
+        }
         bare if is_declared_variable(text, bare) => {}
         bare => named(text, name, end - bare.len()..end, Quoting::Verbatim, visit),
     }
+}
+
+fn is_number_and_mark(value: &[u8]) -> bool {
+    let number = value[..value.len() - 1].trim_ascii_end();
+    number.iter().all(u8::is_ascii_digit)
 }
 
 /// In GraphQL, `password: $password` holds no value. The query declares it as `$password:`.
@@ -133,17 +160,11 @@ fn named(
     quoting: Quoting,
     visit: &mut dyn FnMut(&Field),
 ) {
-    let raw = String::from_utf8_lossy(&text[span.clone()]);
+    let raw = lossy(&text[span.clone()]);
     let value = match quoting {
         Quoting::Entities => html_escape::decode_html_entities(&raw),
         Quoting::Backslashes => json::unescaped(raw.as_bytes()),
         _ => (&*raw).into(),
     };
-    visit(&Field::new(
-        Part::Text,
-        &String::from_utf8_lossy(name),
-        &value,
-        span,
-        quoting,
-    ));
+    visit(&Field::new(Part::Text, &lossy(name), &value, span, quoting));
 }

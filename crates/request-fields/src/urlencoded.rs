@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr_iter, memchr2};
 
-use crate::field::{Quoting, is_data};
+use crate::field::{Quoting, lossy};
+use crate::name::{self, is_data};
 use crate::{Field, Part, percent_decoded};
 
 /// Splits `https://host/a?b` into `https://host` and `/a?b`. Other URLs have no first half.
@@ -34,7 +35,14 @@ pub(crate) fn scan_target(url: &[u8], visit: &mut dyn FnMut(&Field)) {
     let path_end = memchr(b'?', &url[..end]).unwrap_or(end);
     scan_path(url, start..path_end, visit);
     if path_end < end {
-        scan_pairs(url, path_end + 1..end, b'&', Part::Query, visit);
+        let query = path_end + 1..end;
+        scan_pairs(
+            url,
+            query.clone(),
+            separator(&url[query]),
+            Part::Query,
+            visit,
+        );
     }
     if end < url.len() {
         scan_pairs(url, end + 1..url.len(), b'&', Part::Loose, visit);
@@ -42,7 +50,25 @@ pub(crate) fn scan_target(url: &[u8], visit: &mut dyn FnMut(&Field)) {
 }
 
 pub(crate) fn scan_form(form: &[u8], visit: &mut dyn FnMut(&Field)) {
-    scan_pairs(form, 0..form.len(), b'&', Part::Form, visit);
+    scan_pairs(form, 0..form.len(), separator(form), Part::Form, visit);
+}
+
+/// Older applications write `a=1;b=2`. Anywhere else, a `;` is part of a value.
+fn separator(pairs: &[u8]) -> u8 {
+    if memchr(b';', pairs).is_none() || memchr(b'&', pairs).is_some() {
+        return b'&';
+    }
+    let is_pair = |piece: &[u8]| memchr(b'=', piece).is_some_and(|at| is_plain_name(&piece[..at]));
+    if pairs.split(|&byte| byte == b';').all(is_pair) {
+        b';'
+    } else {
+        b'&'
+    }
+}
+
+pub(crate) fn is_plain_name(name: &[u8]) -> bool {
+    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-.[]%@".contains(byte);
+    name.starts_with(b"{{") || (!name.is_empty() && name.iter().all(is_plain))
 }
 
 fn scan_path(url: &[u8], path: Range<usize>, visit: &mut dyn FnMut(&Field)) {
@@ -99,14 +125,10 @@ fn scan_pairs(
     for pair in pieces(text, within, separator).filter(|pair| !pair.is_empty()) {
         let name_end = memchr(b'=', &text[pair.clone()]).map_or(pair.end, |at| pair.start + at);
         let name = form_decoded(&text[pair.start..name_end]);
-        if is_data(&name) {
-            visit(&Field::new(
-                Part::Loose,
-                "",
-                &name,
-                pair.start..name_end,
-                Quoting::Percent,
-            ));
+        if name_end < pair.end && !name.contains(' ') {
+            name::scan(text, pair.start..name_end, Quoting::Percent, visit);
+        } else if is_data(&name) {
+            visit(&Field::loose(&name, pair.start..name_end, Quoting::Percent));
         }
         let span = pair.end.min(name_end + 1)..pair.end;
         let value = form_decoded(&text[span.clone()]);
@@ -126,7 +148,7 @@ fn pieces(text: &[u8], within: Range<usize>, separator: u8) -> impl Iterator<Ite
 
 fn form_decoded(raw: &[u8]) -> Cow<'_, str> {
     if memchr2(b'+', b'%', raw).is_none() {
-        return String::from_utf8_lossy(raw);
+        return lossy(raw);
     }
     let spaced: Vec<u8> = raw
         .iter()

@@ -5,7 +5,7 @@
 
 use suite_records::{Body, Request, header};
 
-use crate::field::Quoting;
+use crate::field::{Quoting, lossy};
 use crate::{Field, NewValue, Part, Syntax};
 
 /// How many levels of values inside values are opened.
@@ -87,6 +87,16 @@ impl<F: FnMut(&str, &Field) -> Option<NewValue>> Walk<F> {
         self.field(&field).map(|new| new.text)
     }
 
+    fn header(&mut self, name: &str, value: &str) -> Option<String> {
+        if !describes_the_message(name) {
+            self.whole(Part::Header, name, value)
+        } else if is_routine(value) {
+            None
+        } else {
+            self.whole(Part::Loose, "", value)
+        }
+    }
+
     fn body(&mut self, request: &Request) -> Option<Vec<u8>> {
         let bytes = request.body.as_ref()?.bytes().ok()??;
         let syntax = Syntax::of_body(header(&request.headers, "content-type"), &bytes)?;
@@ -94,10 +104,8 @@ impl<F: FnMut(&str, &Field) -> Option<NewValue>> Walk<F> {
         if syntax != Syntax::Text {
             return changed;
         }
-        let Ok(text) = str::from_utf8(changed.as_deref().unwrap_or(&bytes)) else {
-            return changed;
-        };
-        let rest = Field::new(Part::Loose, "", text, 0..text.len(), Quoting::Verbatim);
+        let text = lossy(changed.as_deref().unwrap_or(&bytes));
+        let rest = Field::loose(&text, 0..text.len(), Quoting::Verbatim);
         (self.change)("loose:", &rest)
             .map(|new| new.text.into_bytes())
             .or(changed)
@@ -124,6 +132,14 @@ pub fn rewrite_target(
     Walk::new(change).text(&Syntax::Target, target)
 }
 
+/// [`Syntax::rewrite`] for a value of any syntax, which is met last as a [`Part::Loose`].
+pub fn rewrite_text(
+    text: &str,
+    change: impl FnMut(&str, &Field) -> Option<NewValue>,
+) -> Option<String> {
+    Walk::new(change).whole(Part::Loose, "", text)
+}
+
 /// [`Syntax::rewrite`] for a request's target, headers and body, in that order.
 pub fn rewrite_request(
     request: &mut Request,
@@ -133,12 +149,8 @@ pub fn rewrite_request(
     if let Some(target) = walk.text(&Syntax::Target, &request.target) {
         request.target = target;
     }
-    for (name, value) in request
-        .headers
-        .iter_mut()
-        .filter(|(name, _)| holds_data(name))
-    {
-        if let Some(new) = walk.whole(Part::Header, name, value) {
+    for (name, value) in &mut request.headers {
+        if let Some(new) = walk.header(name, value) {
             *value = new;
         }
     }
@@ -154,33 +166,38 @@ pub fn visit_request(request: &Request, mut visit: impl FnMut(&str, &Field)) {
         None
     });
     walk.text(&Syntax::Target, &request.target);
-    for (name, value) in request.headers.iter().filter(|(name, _)| holds_data(name)) {
-        walk.whole(Part::Header, name, value);
+    for (name, value) in &request.headers {
+        walk.header(name, value);
     }
     walk.body(request);
 }
 
-/// Headers that only describe the message or the browser are no fields.
-fn holds_data(header: &str) -> bool {
-    let starts_with = |prefix: &str| {
+/// These describe the message or the browser, so their names say nothing of their values.
+fn describes_the_message(header: &str) -> bool {
+    #[rustfmt::skip]
+    const NAMES: [&str; 14] = [
+        "accept", "accept-language", "accept-charset", "accept-encoding", "content-type",
+        "cache-control", "priority", "dnt", "sec-gpc", "upgrade", "upgrade-insecure-requests",
+        "sec-websocket-key", "sec-websocket-version", "sec-websocket-extensions",
+    ];
+    let has_prefix = |prefix: &str| {
         header
             .get(..prefix.len())
             .is_some_and(|start| start.eq_ignore_ascii_case(prefix))
     };
-    ![
-        "accept",
-        "content-type",
-        "sec-ch-",
-        "sec-fetch-",
-        "sec-websocket-key",
-        "sec-websocket-version",
-        "sec-websocket-extensions",
-        "cache-control",
-        "priority",
-        "dnt",
-        "sec-gpc",
-        "upgrade",
-    ]
-    .into_iter()
-    .any(starts_with)
+    NAMES.iter().any(|name| name.eq_ignore_ascii_case(header))
+        || has_prefix("sec-ch-")
+        || has_prefix("sec-fetch-")
+}
+
+/// Whether such a header has only what browsers put there. A boundary must stay the body's.
+fn is_routine(value: &str) -> bool {
+    let is_routine_item = |item: &str| match item.trim().split_once('=') {
+        Some(("boundary", _)) => true,
+        Some((name, value)) => {
+            ["q", "v", "u", "charset", "max-age"].contains(&name) && value.len() < 12
+        }
+        None => !item.contains(['@', '%']) && item.bytes().filter(u8::is_ascii_digit).count() < 4,
+    };
+    value.split([',', ';']).all(is_routine_item)
 }

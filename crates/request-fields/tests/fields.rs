@@ -148,10 +148,28 @@ proptest! {
     }
 
     #[test]
-    fn any_content_can_be_rewritten(content in r#"([{}\[\]"'\\:,=&;/?#<>%@é a1]|\r\n|--b|name=|filename=|http://){0,40}"#) {
+    fn any_content_can_be_rewritten(content in r#"([{}\[\]"'\\:,=&;/?#<>%@é a1]|\r\n|--b|"""|<!\[CDATA\[|\]\]>|</|\)|name=|filename=|http://){0,40}"#) {
         for syntax in [Syntax::Target, Syntax::Form, Syntax::Json, Syntax::Text, multipart()] {
             prop_assert_eq!(syntax.rewrite(content.as_bytes(), |_, _| None), None);
             syntax.rewrite(content.as_bytes(), |_, _| Some("x".into()));
         }
     }
+}
+
+#[test]
+fn a_semicolon_separates_only_where_nothing_else_does() {
+    assert_eq!(listed(&Syntax::Form, b"a=1;b=2"), ["form:a=1", "form:b=2"]);
+    assert_eq!(
+        listed(&Syntax::Form, b"a=1;b=2&c"),
+        ["form:a=1;b=2", "form:c="]
+    );
+    assert_eq!(listed(&Syntax::Form, b"a=1;b"), ["form:a=1;b"]);
+}
+
+#[test]
+fn an_id_in_a_name_is_replaced_alone() {
+    let changed = Syntax::Form.rewrite(b"a%5B17%5D%5Bn%5D=17", |address, _| {
+        (address == "name:a[*][n]").then(|| "8".into())
+    });
+    assert_eq!(changed.unwrap(), b"a%5B8%5D%5Bn%5D=17");
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use redaction::{is_placeholder, is_secret_name, looks_like_token, redact_text};
+use redaction::{is_page_number, is_placeholder, is_secret_name, looks_like_token, redact_text};
 use request_fields::{Field, Part, Syntax};
 
 use crate::path::is_number;
@@ -15,6 +15,8 @@ pub(crate) struct Parameter {
     pub name: String,
     pub value: String,
     pub part: Part,
+    /// Whether its neighbours show it to be a password, though its name does not.
+    is_password: bool,
 }
 
 impl Parameter {
@@ -23,6 +25,7 @@ impl Parameter {
         let value = self.value.as_str();
         let key = self.name.rsplit('.').next().unwrap_or_default();
         let is_plain = self.part != Part::File
+            && !self.is_password
             && !is_timestamp(value)
             && !is_secret(&self.name, value)
             && (key == self.name || !is_secret_name(key))
@@ -46,6 +49,7 @@ pub(crate) fn parameters(request: &RequestView) -> Vec<Parameter> {
                 name,
                 value: field.value.to_owned(),
                 part: field.part,
+                is_password: false,
             });
         }
     };
@@ -57,6 +61,13 @@ pub(crate) fn parameters(request: &RequestView) -> Vec<Parameter> {
         && let Some(syntax) = Syntax::of_body(request.header("content-type"), &body)
     {
         syntax.scan(&body, &mut add);
+    }
+    let is_called = |parameter: &Parameter, key| parameter.name.rsplit('.').next() == Some(key);
+    if found.iter().any(|parameter| is_called(parameter, "u")) {
+        for parameter in &mut found {
+            parameter.is_password =
+                is_called(parameter, "p") && !is_page_number(parameter.part, &parameter.value);
+        }
     }
     found
 }

@@ -1,18 +1,17 @@
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 use hyper::Uri;
 use live_values::{Capturer, Keep};
 use redaction::Key;
 use suite_cli::{Console, Outcome, Tool};
-use tokio::net::TcpListener;
 
 use crate::output::Output;
 use crate::proxy::Proxy;
 use crate::recorder::Recorder;
-use crate::server::{Signals, serve};
-use crate::upstream::{Upstream, parse_upstream};
+use crate::server::{Listener, Server};
+use crate::upstream::{Upstream, origin_of, parse_upstream};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -52,6 +51,10 @@ pub struct Cli {
     #[arg(long, value_name = "FILE")]
     ca_cert: Option<PathBuf>,
 
+    /// Give up on a request that gets no response and makes no progress for this long
+    #[arg(long, value_name = "TIME", default_value = "5m", value_parser = parse_patience)]
+    timeout: Duration,
+
     /// Keep each visitor's address
     #[arg(long)]
     keep_client: bool,
@@ -61,44 +64,42 @@ pub struct Cli {
     keep_secrets: bool,
 }
 
+fn parse_patience(text: &str) -> Result<Duration> {
+    let time: Duration = text.parse::<jiff::SignedDuration>()?.try_into()?;
+    ensure!(
+        (1..=86_400_000).contains(&time.as_millis()),
+        "it must be from 1ms to 24h"
+    );
+    Ok(time)
+}
+
+impl Cli {
+    /// Takes the port, and opens the key and the capture.
+    pub fn bind(self) -> Result<Server> {
+        let upstream = Upstream::new(self.upstream, self.rewrite_host, self.ca_cert.as_deref())?;
+        let listener = Listener::bind(&self.listen)?;
+        let key = Key::load_or_create(&self.key_file.map_or_else(Key::default_path, Ok)?)?;
+        let keep = Keep {
+            client: self.keep_client,
+            secrets: self.keep_secrets,
+        };
+        let output = Output::open(self.output.as_deref())?;
+        let (recorder, writer) = Recorder::start(Capturer::new(key, keep), output);
+        Ok(listener.serving(Proxy::new(upstream, recorder, self.timeout), writer))
+    }
+}
+
 impl Tool for Cli {
     const APPENDS: bool = true;
 
     fn run(self, console: &mut Console) -> Result<Outcome> {
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()?;
-        let upstream = Upstream::new(self.upstream, self.rewrite_host, self.ca_cert.as_deref())?;
-        let listener = runtime
-            .block_on(TcpListener::bind(&self.listen))
-            .with_context(|| format!("cannot listen on {}", self.listen))?;
-        let key = Key::load_or_create(&self.key_file.map_or_else(Key::default_path, Ok)?)?;
-        let capturer = Capturer::new(
-            key,
-            Keep {
-                client: self.keep_client,
-                secrets: self.keep_secrets,
-            },
-        );
-        let (recorder, mut writer) =
-            Recorder::start(capturer, Output::open(self.output.as_deref())?);
-        let signals = runtime.block_on(async { Signals::new() })?;
+        let upstream = origin_of(&self.upstream);
+        let server = self.bind()?;
+        let address = server.address()?;
         console.summary(format_args!(
-            "listening on http://{}, in front of {}",
-            listener.local_addr()?,
-            upstream.origin()
+            "listening on http://{address}, in front of {upstream}"
         ))?;
-        let proxy = Arc::new(Proxy::new(upstream, recorder));
-        runtime.block_on(serve(
-            listener,
-            proxy,
-            signals,
-            &mut writer.warnings,
-            console,
-        ));
-        // Cuts the exchanges that are still open, and so hands them to the writer.
-        drop(runtime);
-        let counts = writer.finish(console);
+        let counts = server.run_until(std::future::pending(), |warning| console.warn(warning));
         if counts.is_complete() {
             console.summary(&counts)?;
         } else {

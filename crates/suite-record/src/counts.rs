@@ -19,15 +19,16 @@ impl Count {
     }
 }
 
+/// Shows as the recorder's last line.
 #[derive(Default)]
 pub struct Counts {
-    pub requests: Count,
+    pub(crate) requests: Count,
     /// Those that the application answered.
-    pub answered: Count,
-    pub recorded: Count,
-    pub output_closed: Count,
-    pub output_failed: Count,
-    pub bodies_omitted: Count,
+    pub(crate) answered: Count,
+    pub(crate) recorded: Count,
+    pub(crate) output_closed: Count,
+    pub(crate) output_failed: Count,
+    pub(crate) bodies_omitted: Count,
 }
 
 impl Counts {
@@ -52,7 +53,7 @@ impl fmt::Display for Counts {
         if self.bodies_omitted.get() > 0 {
             write!(
                 f,
-                " ({} without a body that was too large or cut)",
+                " ({} without a body that was too large, cut or not searchable)",
                 grouped(self.bodies_omitted.get())
             )?;
         }

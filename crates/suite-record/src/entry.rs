@@ -1,6 +1,6 @@
 //! From the parts of an exchange to its line in the capture.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::IpAddr;
 
 use hyper::http::uri::Authority;
 use hyper::{HeaderMap, Method};
@@ -8,6 +8,12 @@ use live_values::{Capturer, MAX_SCANNED_BYTES, Observed, decode_body};
 use suite_records::{Body, Capture, Headers, MAX_RECORD_BYTES, Request, append_record, header};
 
 use crate::tap::Copied;
+
+/// The first of these that holds an address names the visitor.
+#[rustfmt::skip]
+const CLIENT_HEADERS: [&str; 5] = [
+    "x-forwarded-for", "x-real-ip", "forwarded", "cf-connecting-ip", "true-client-ip",
+];
 
 /// What is copied of a request before it is passed on.
 pub struct Asked {
@@ -74,7 +80,7 @@ impl Finished {
             None => self.response_body.bytes,
         };
         let host = header(&headers, "x-forwarded-host").or(header(&headers, "host"));
-        let host = host.and_then(|host| host.parse::<Authority>().ok());
+        let host = host.and_then(|hosts| hosts.split(',').next()?.trim().parse::<Authority>().ok());
         capturer.capture(Observed {
             client: &forwarded_client(&headers)
                 .unwrap_or(peer)
@@ -117,10 +123,13 @@ fn listed(headers: &HeaderMap) -> Headers {
 
 /// The leftmost forwarded address, as in a log.
 fn forwarded_client(headers: &Headers) -> Option<IpAddr> {
-    let forwarded = header(headers, "x-forwarded-for").or_else(|| header(headers, "x-real-ip"))?;
-    let first = forwarded.split(',').next()?.trim();
-    first
-        .parse()
-        .ok()
-        .or_else(|| first.parse().ok().map(|socket: SocketAddr| socket.ip()))
+    CLIENT_HEADERS.iter().find_map(|name| {
+        let first = header(headers, name)?.split(',').next()?;
+        let mut items = first.split(';').map(str::trim);
+        let named = items.find_map(|item| match item.split_once('=') {
+            Some((name, value)) => name.eq_ignore_ascii_case("for").then_some(value),
+            None => Some(item),
+        })?;
+        Some(redaction::addresses_in(named.as_bytes()).next()?.1)
+    })
 }

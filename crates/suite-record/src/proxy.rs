@@ -1,7 +1,9 @@
 //! One request, on its way to the application and back.
 
+use std::collections::HashSet;
 use std::net::IpAddr;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
 use http_body_util::{Either, Full};
 use hyper::body::{Bytes, Incoming};
@@ -13,26 +15,31 @@ use live_values::{MAX_SCANNED_BYTES, is_scanned};
 
 use crate::entry::{Asked, Finished};
 use crate::recorder::Recorder;
-use crate::tap::Tap;
+use crate::tap::{SharedCopy, Tap};
 use crate::upstream::Upstream;
 
 /// A longer request body passes, and only its length is recorded.
 const MAX_REQUEST_BYTES: usize = 64 << 20;
+
+/// Each cause is told once, and no more causes than this.
+const MAX_WARNINGS: usize = 16;
 
 type Answer = Response<Either<Tap, Full<Bytes>>>;
 
 pub struct Proxy {
     upstream: Upstream,
     recorder: Recorder,
-    has_warned: AtomicBool,
+    timeout: Duration,
+    warnings: Mutex<HashSet<String>>,
 }
 
 impl Proxy {
-    pub fn new(upstream: Upstream, recorder: Recorder) -> Self {
+    pub fn new(upstream: Upstream, recorder: Recorder, timeout: Duration) -> Self {
         Self {
             upstream,
             recorder,
-            has_warned: AtomicBool::new(false),
+            timeout,
+            warnings: Mutex::default(),
         }
     }
 
@@ -68,8 +75,16 @@ impl Proxy {
         }
         let request = request.map(|body| Tap::new(body, MAX_REQUEST_BYTES, &self.recorder.memory));
         let request_body = request.body().copy();
-        let mut response = match self.upstream.send(request).await {
+        let sent = tokio::select! {
+            biased;
+            sent = self.upstream.send(request) => sent,
+            () = request_body.stalled_for(self.timeout) => return self.timed_out(&request_body),
+        };
+        let mut response = match sent {
             Ok(response) => self.tapped(response, upgrade),
+            Err(_) if request_body.has_broken() => {
+                return own_answer(StatusCode::BAD_REQUEST, "The request's body was cut.\n");
+            }
             Err(error) => return self.bad_gateway(&error),
         };
         self.recorder.counts().answered.add(1);
@@ -115,14 +130,37 @@ impl Proxy {
     }
 
     fn bad_gateway(&self, error: &anyhow::Error) -> Answer {
-        if !self.has_warned.swap(true, Relaxed) {
-            self.recorder.warn(format!(
-                "no response from {}: {}",
-                self.upstream.origin(),
-                error.root_cause()
-            ));
-        }
+        let (origin, cause) = (self.upstream.origin(), error.root_cause());
+        self.warn_once(format!("no response from {origin}: {cause}"));
         own_answer(StatusCode::BAD_GATEWAY, "The application did not answer.\n")
+    }
+
+    fn timed_out(&self, request_body: &SharedCopy) -> Answer {
+        let (origin, timeout) = (self.upstream.origin(), self.timeout);
+        if request_body.has_ended() {
+            self.warn_once(format!(
+                "no response from {origin} within {timeout:?} (--timeout)"
+            ));
+            own_answer(
+                StatusCode::GATEWAY_TIMEOUT,
+                "The application did not answer in time.\n",
+            )
+        } else {
+            self.warn_once(format!(
+                "a request's body stood still for {timeout:?} (--timeout)"
+            ));
+            own_answer(
+                StatusCode::REQUEST_TIMEOUT,
+                "The request's body did not arrive in time.\n",
+            )
+        }
+    }
+
+    pub fn warn_once(&self, warning: String) {
+        let mut told = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
+        if told.len() < MAX_WARNINGS && told.insert(warning.clone()) {
+            self.recorder.warn(warning);
+        }
     }
 }
 

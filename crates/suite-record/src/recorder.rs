@@ -8,7 +8,6 @@ use std::thread;
 use std::time::Duration;
 
 use live_values::Capturer;
-use suite_cli::Console;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::sync::{Semaphore, oneshot};
 
@@ -164,7 +163,7 @@ impl Shared {
 
 impl Writer {
     /// Waits for the queue to be written, unless the output has stopped taking it.
-    pub fn finish(mut self, console: &Console) -> Arc<Counts> {
+    pub fn finish(mut self, warn: impl Fn(String)) -> Arc<Counts> {
         let progress = || {
             (
                 self.shared.counts.recorded.get(),
@@ -180,7 +179,7 @@ impl Writer {
             }
         }
         while let Ok(warning) = self.warnings.try_recv() {
-            console.warn(warning);
+            warn(warning);
         }
         self.shared.counts.clone()
     }

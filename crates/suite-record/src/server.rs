@@ -2,22 +2,24 @@
 
 use std::convert::Infallible;
 use std::io;
-use std::net::IpAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::{Context, Result};
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
-use suite_cli::Console;
 use tokio::net::{TcpListener, TcpStream};
+use tokio::runtime::Runtime;
 use tokio::signal::unix::{Signal, SignalKind, signal};
-use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::sync::watch;
 use tokio::time::sleep;
 
+use crate::Counts;
 use crate::proxy::Proxy;
+use crate::recorder::Writer;
 
 /// How long requests in flight may take to finish after a signal.
 const GRACE: Duration = Duration::from_secs(5);
@@ -28,10 +30,14 @@ const IDLE_TIMEOUT: Duration = Duration::from_secs(120);
 /// After a failed accept, such as for want of file descriptors.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(50);
 
-pub struct Signals([Signal; 2]);
+struct Signals([Signal; 2]);
 
 impl Signals {
-    pub fn new() -> io::Result<Self> {
+    fn new() -> io::Result<Self> {
+        // A capture that meets `ulimit -f` is a full disk, and must not end the traffic.
+        drop(signal(SignalKind::from_raw(
+            rustix::process::Signal::XFSZ.as_raw(),
+        ))?);
         Ok(Self([
             signal(SignalKind::interrupt())?,
             signal(SignalKind::terminate())?,
@@ -47,30 +53,92 @@ impl Signals {
     }
 }
 
-pub async fn serve(
-    listener: TcpListener,
-    proxy: Arc<Proxy>,
-    mut signals: Signals,
-    warnings: &mut UnboundedReceiver<String>,
-    console: &Console,
-) {
-    let (stop, _) = watch::channel(());
-    loop {
-        tokio::select! {
-            accepted = listener.accept() => match accepted {
-                Ok((stream, peer)) => drop(tokio::spawn(serve_connection(stream, peer.ip(), proxy.clone(), stop.subscribe()))),
-                Err(_) => sleep(ACCEPT_PAUSE).await,
-            },
-            Some(warning) = warnings.recv() => console.warn(warning),
-            () = signals.next() => break,
+/// The port, and the signals that will close it.
+pub struct Listener {
+    runtime: Runtime,
+    socket: TcpListener,
+    signals: Signals,
+}
+
+impl Listener {
+    pub fn bind(address: &str) -> Result<Self> {
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?;
+        let socket = runtime
+            .block_on(TcpListener::bind(address))
+            .with_context(|| format!("cannot listen on {address}"))?;
+        let signals = runtime.block_on(async { Signals::new() })?;
+        Ok(Self {
+            runtime,
+            socket,
+            signals,
+        })
+    }
+
+    pub fn serving(self, proxy: Proxy, writer: Writer) -> Server {
+        Server {
+            listener: self,
+            proxy: Arc::new(proxy),
+            writer,
         }
     }
-    drop(listener);
-    stop.send_replace(());
-    tokio::select! {
-        () = stop.closed() => {}
-        () = sleep(GRACE) => {}
-        () = signals.next() => {}
+}
+
+/// A recorder that has its port and its capture, and is ready to serve.
+pub struct Server {
+    listener: Listener,
+    proxy: Arc<Proxy>,
+    writer: Writer,
+}
+
+impl Server {
+    /// Where visitors connect.
+    pub fn address(&self) -> io::Result<SocketAddr> {
+        self.listener.socket.local_addr()
+    }
+
+    /// Serves until `end` is ready, or SIGINT or SIGTERM comes.
+    pub fn run_until(self, end: impl Future<Output = ()>, warn: impl Fn(String)) -> Arc<Counts> {
+        let Self {
+            listener,
+            proxy,
+            mut writer,
+        } = self;
+        let Listener {
+            runtime,
+            socket,
+            mut signals,
+        } = listener;
+        runtime.block_on(async {
+            let (mut end, (stop, _)) = (pin!(end), watch::channel(()));
+            loop {
+                tokio::select! {
+                    accepted = socket.accept() => match accepted {
+                        Ok((stream, peer)) => {
+                            tokio::spawn(serve_connection(stream, peer.ip(), proxy.clone(), stop.subscribe()));
+                        }
+                        Err(error) => {
+                            proxy.warn_once(format!("cannot take a connection: {error}"));
+                            sleep(ACCEPT_PAUSE).await;
+                        }
+                    },
+                    Some(warning) = writer.warnings.recv() => warn(warning),
+                    () = signals.next() => break,
+                    () = &mut end => break,
+                }
+            }
+            drop(socket);
+            stop.send_replace(());
+            tokio::select! {
+                () = stop.closed() => {}
+                () = sleep(GRACE) => {}
+                () = signals.next() => {}
+            }
+        });
+        // Cuts the exchanges that are still open, and so hands them to the writer.
+        drop((runtime, proxy));
+        writer.finish(warn)
     }
 }
 

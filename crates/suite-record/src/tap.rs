@@ -3,9 +3,11 @@
 use std::pin::Pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll, ready};
+use std::time::Duration;
 
 use hyper::body::{Body, Bytes, Frame, Incoming, SizeHint};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::time::{Instant, sleep_until};
 
 /// The start of a body, or all of it.
 #[derive(Default)]
@@ -14,6 +16,9 @@ pub struct Copied {
     /// How much has passed, copied or not.
     pub length: u64,
     has_ended: bool,
+    has_broken: bool,
+    /// When the latest bytes passed.
+    moved: Option<Instant>,
     /// This copy's share of the memory for all copies.
     memory: Option<OwnedSemaphorePermit>,
 }
@@ -26,6 +31,7 @@ impl Copied {
     fn add(&mut self, data: &[u8], limit: usize, memory: &Arc<Semaphore>) {
         let has_gap = self.bytes.len() as u64 != self.length;
         self.length += data.len() as u64;
+        self.moved = Some(Instant::now());
         if has_gap || self.length > limit as u64 {
             return;
         }
@@ -47,6 +53,26 @@ pub struct SharedCopy(Arc<Mutex<Copied>>);
 impl SharedCopy {
     fn lock(&self) -> MutexGuard<'_, Copied> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.lock().has_ended
+    }
+
+    pub fn has_broken(&self) -> bool {
+        self.lock().has_broken
+    }
+
+    /// Is ready once no byte has passed for this long.
+    pub async fn stalled_for(&self, time: Duration) {
+        let mut since = Instant::now();
+        loop {
+            sleep_until(since + time).await;
+            match self.lock().moved.filter(|&moved| moved > since) {
+                Some(moved) => since = moved,
+                None => return,
+            }
+        }
     }
 
     pub fn take(&self) -> Copied {
@@ -109,7 +135,7 @@ impl Tap {
                 );
                 copy.has_ended = frame.is_trailers() || self.body.is_end_stream();
             }
-            Some(Err(_)) => {}
+            Some(Err(_)) => copy.has_broken = true,
             None => copy.has_ended = true,
         }
         copy.has_ended

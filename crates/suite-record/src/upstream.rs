@@ -43,6 +43,10 @@ pub fn parse_upstream(text: &str) -> Result<Uri> {
     Ok(uri)
 }
 
+pub fn origin_of(uri: &Uri) -> String {
+    uri.to_string().trim_end_matches('/').to_owned()
+}
+
 impl Upstream {
     pub fn new(uri: Uri, rewrites_host: bool, ca_cert: Option<&Path>) -> Result<Self> {
         let mut tcp = HttpConnector::new();
@@ -68,7 +72,7 @@ impl Upstream {
     }
 
     pub fn origin(&self) -> String {
-        self.uri.to_string().trim_end_matches('/').to_owned()
+        origin_of(&self.uri)
     }
 
     pub async fn send(&self, mut request: Request<Tap>) -> Result<Response<Incoming>> {

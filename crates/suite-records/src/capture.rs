@@ -39,6 +39,9 @@ pub struct Capture {
     /// The shape of the path that each form with a password input posts to.
     #[serde(default, skip_serializing_if = "is_default")]
     pub password_forms: Vec<String>,
+    /// Each e-mail address that the request logs in with, after what stands in for it elsewhere.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub accounts: Vec<(String, String)>,
 }
 
 /// The keyed hash of a value, and its label as in [`crate::LiveValue`].

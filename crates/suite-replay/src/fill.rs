@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use live_values::{Addresses, Found, REFERER, keep_replayable_headers};
-use redaction::{Placeholder, Role, cookies, split_scheme};
+use redaction::{Placeholder, Role, cookies, split_credentials, split_scheme};
 use request_fields::{Field, NewValue, Part, percent_decoded, rewrite_request, split_origin};
 use suite_records::{Body, Departure, Rebound, Request, header};
 
@@ -72,9 +72,7 @@ pub fn recorded_origin(request: &Request, own_host: Option<&str>) -> Option<Stri
         let host = url::Url::parse(origin)
             .ok()
             .and_then(|url| url.host_str().map(str::to_owned));
-        host.is_some_and(|host| {
-            own_host.is_none_or(|own| own.trim_matches(['[', ']']) == host.trim_matches(['[', ']']))
-        })
+        host.is_some_and(|host| own_host.is_none_or(|own| site_of(own) == site_of(&host)))
     };
     let urls = ["origin", "referer"]
         .into_iter()
@@ -152,7 +150,7 @@ impl Filler<'_> {
 
     /// The value that a rule or a live response gives for a whole field.
     fn chosen(&mut self, target: &str, address: &str, field: &Field) -> Option<String> {
-        let (scheme, recorded) = split_scheme(field.value);
+        let (scheme, recorded) = split_credentials(field.key, field.value);
         let rule = self
             .replay
             .rules
@@ -195,7 +193,7 @@ impl Filler<'_> {
         field: &Field,
         recorded: Recorded,
     ) -> Option<NewValue> {
-        let (scheme, value) = split_scheme(field.value);
+        let (scheme, value) = split_credentials(field.key, field.value);
         let whole = Placeholder::whole(value);
         let as_number = whole
             .as_ref()
@@ -214,8 +212,8 @@ impl Filler<'_> {
                 format!("{scheme}{encoded}")
             }
             // A line of the secrets file may give the scheme as well.
-            None if !scheme.is_empty() => format!("{scheme}{}", split_scheme(&filled).1),
-            None => filled,
+            None if filled.starts_with(scheme) => filled,
+            None => format!("{scheme}{}", split_scheme(&filled).1),
         };
         Some(NewValue { text, as_number })
     }
@@ -243,6 +241,11 @@ impl Filler<'_> {
         }
         value.unwrap_or_else(|| NOT_FOUND.to_owned())
     }
+}
+
+/// A HAR file's session may have gone to a host with and without `www.`.
+fn site_of(host: &str) -> &str {
+    host.trim_start_matches("www.").trim_matches(['[', ']'])
 }
 
 /// Fields that differed in the recording have different names, and so differ again.

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use log_formats::Hit;
-use redaction::redact_text;
+use redaction::{addresses_in, redact_agent, redact_host};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 
 use crate::dictionary::{Dictionary, origin_text};
@@ -17,7 +17,7 @@ pub struct Agents<'a> {
 
 struct Known {
     number: u32,
-    /// The parts of the agent that could be a client's address, as `126.0.0.0` in Chrome's could.
+    /// The addresses in the host and the agent, which could be a client's, as Chrome's `126.0.0.0` could.
     address_like: Box<str>,
 }
 
@@ -50,10 +50,13 @@ impl<'a> Agents<'a> {
             if self.keep_secrets {
                 origin_text(hit.host, hit.agent)
             } else {
-                origin_text(hit.host, &redact_text(hit.agent, client))
+                origin_text(
+                    &redact_host(hit.host, client),
+                    &redact_agent(hit.agent, client),
+                )
             }
         };
-        let address_like = address_like_parts(hit.agent).into_boxed_str();
+        let address_like = address_like_parts(hit).into_boxed_str();
         if holds(&address_like, hit.client) {
             return Err(text(Some(hit.client)));
         }
@@ -72,16 +75,22 @@ impl<'a> Agents<'a> {
     }
 }
 
-fn address_like_parts(agent: &str) -> String {
-    let parts = agent
-        .split(|character: char| !character.is_ascii_hexdigit() && !matches!(character, '.' | ':'));
-    let parts = parts.filter(|part| part.len() >= "::1".len());
+/// IPv6 has too many spellings to compare as text, so one `:` in front stands for any such address.
+fn address_like_parts(hit: &Hit) -> String {
+    let agent: Vec<u8> = percent_encoding::percent_decode(hit.agent.as_bytes()).collect();
+    let mut parts = String::new();
+    for (_, address) in addresses_in(hit.host.as_bytes()).chain(addresses_in(&agent)) {
+        if address.is_ipv6() {
+            parts.insert(0, ':');
+        } else {
+            parts.push_str(&address.to_string());
+        }
+    }
     parts
-        .filter(|part| part.matches('.').count() >= 3 || part.matches(':').count() >= 2)
-        .collect()
 }
 
 #[inline]
-fn holds(text: &str, client: &str) -> bool {
-    !client.is_empty() && text.len() >= client.len() && text.contains(client)
+fn holds(parts: &str, client: &str) -> bool {
+    (!client.is_empty() && parts.len() >= client.len() && parts.contains(client))
+        || (parts.starts_with(':') && client.contains(':'))
 }

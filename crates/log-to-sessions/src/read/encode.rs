@@ -4,14 +4,13 @@ use std::borrow::Cow;
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
-use live_values::Capturer;
 use log_formats::{Chunk, Entry};
 use redaction::Key;
 use suite_records::{Body, Capture};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::agents::Agents;
-use super::recording::capture;
+use super::recording::Recording;
 use super::redact::{Detail, Redactor};
 use super::{Counts, Identifier, Sighting, read_line};
 use crate::Settings;
@@ -45,8 +44,8 @@ impl<'a> Encoders<'a> {
         }
     }
 
-    /// A chunk of a recording comes with its file's capturer.
-    pub fn encode(&self, chunk: &Chunk, capturer: Option<&Capturer>) -> Result<Encoded> {
+    /// A chunk of a recording comes with what is learnt from its file.
+    pub fn encode(&self, chunk: &Chunk, file: Option<&Recording>) -> Result<Encoded> {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let encoder = idle().pop();
         let mut encoder = encoder.unwrap_or_else(|| Encoder {
@@ -55,11 +54,11 @@ impl<'a> Encoders<'a> {
             dictionary: self.dictionary,
             identifier: Identifier::new(self.settings),
             agents: Agents::new(self.dictionary, self.settings.keep_secrets),
-            redactor: Redactor::new(self.dictionary, self.settings.keep_secrets),
+            redactor: Redactor::new(self.dictionary, self.settings.keep_secrets, self.key),
             cookies: Vec::new(),
             detail: Vec::new(),
         });
-        let encoded = encoder.encode(chunk, capturer)?;
+        let encoded = encoder.encode(chunk, file)?;
         idle().push(encoder);
         Ok(encoded)
     }
@@ -77,18 +76,24 @@ struct Encoder<'a> {
 }
 
 impl Encoder<'_> {
-    fn encode(&mut self, chunk: &Chunk, capturer: Option<&Capturer>) -> Result<Encoded> {
+    fn encode(&mut self, chunk: &Chunk, file: Option<&Recording>) -> Result<Encoded> {
         let settings = self.settings;
-        let recording = capturer.map(|_| chunk.source());
+        let recording = file.map(|_| chunk.source());
         let mut counts = Counts::of(chunk);
         let mut encoded = Encoded::default();
         encoded.events.reserve(chunk.bytes() / 2);
         let tally = chunk.parse(|line| {
-            let mut recorded = None;
-            match (line.entry, capturer) {
+            let renamed;
+            let (mut line, mut recorded) = (line, None);
+            match (line.entry, file) {
                 // Before any filter: a page that is left out may show which field is a password.
-                (Entry::Hit(hit), Some(capturer)) => {
-                    recorded = Some(Box::new(capture(hit, capturer)?))
+                (Entry::Hit(hit), Some(file)) => {
+                    let Some((hit, capture)) = file.read(hit)? else {
+                        counts.filtered += 1;
+                        return Ok(());
+                    };
+                    (renamed, recorded) = (hit, Some(capture));
+                    line.entry = Entry::Hit(&renamed);
                 }
                 (Entry::Rejected, _) if settings.rejected.is_some() => {
                     encoded.rejected_lines.extend_from_slice(line.text);

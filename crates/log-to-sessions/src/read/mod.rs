@@ -84,7 +84,7 @@ pub fn read_logs(
         let bytes = chunk.bytes();
         let work = if chunk.is_recording() {
             Work::Done(Box::new(
-                encoders.encode(&chunk, Some(recordings.capturer(&log)))?,
+                encoders.encode(&chunk, Some(recordings.of(&log)))?,
             ))
         } else {
             Work::ToDo(chunk)

@@ -9,10 +9,10 @@ use std::hash::BuildHasher;
 use anyhow::Result;
 use foldhash::HashMap;
 use foldhash::quality::RandomState;
-use live_values::keep_replayable_headers;
+use live_values::{decode_request_body, keep_replayable_headers, omit_packed_secrets};
 use log_formats::Hit;
 use percent_encoding::percent_decode;
-use redaction::{drop_client_headers, redact_request, redact_target};
+use redaction::{Key, addresses_in, drop_client_headers, redact_request, redact_target};
 use serde::Serialize;
 use suite_records::{Body, Headers, Request};
 use xxhash_rust::xxh3::xxh3_128;
@@ -52,6 +52,7 @@ pub enum Detail {
 
 pub struct Redactor<'d> {
     keep_secrets: bool,
+    key: Option<&'d Key>,
     dictionary: &'d Dictionary,
     hasher: RandomState,
     /// Hashes of texts with their verdicts. A newcomer takes its slot from whatever was there.
@@ -61,9 +62,10 @@ pub struct Redactor<'d> {
 }
 
 impl<'d> Redactor<'d> {
-    pub fn new(dictionary: &'d Dictionary, keep_secrets: bool) -> Self {
+    pub fn new(dictionary: &'d Dictionary, keep_secrets: bool, key: Option<&'d Key>) -> Self {
         Self {
             keep_secrets,
+            key,
             dictionary,
             hasher: RandomState::default(),
             verdicts: vec![None; VERDICTS_REMEMBERED],
@@ -129,11 +131,9 @@ impl<'d> Redactor<'d> {
                     .headers
                     .push(("Cookie".to_owned(), hit.cookies.to_owned()));
             }
-            redact_request(
-                &mut request,
-                Some(hit.client).filter(|client| !client.is_empty()),
-                &(),
-            );
+            decode_request_body(&mut request);
+            omit_packed_secrets(&mut request, Some(hit.client));
+            redact_request(&mut request, Some(hit.client), &self.key);
             request.headers.retain(|(name, _)| name != "Cookie");
         }
         let Request {
@@ -220,26 +220,9 @@ fn judge_header((name, value): (&str, &str), keep_secrets: bool) -> Verdict {
 
 /// What becomes of such a text depends on who sent it.
 fn may_hold_an_address(text: &str) -> bool {
-    let marks = text
-        .bytes()
-        .filter(|byte| matches!(byte, b'.' | b':' | b'%'));
-    if marks.count() < "::".len() {
-        return false;
-    }
     let once: Cow<[u8]> = percent_decode(text.as_bytes()).into();
-    let text: Cow<[u8]> = percent_decode(&once).into();
-    let is_digit = |at: usize| text.get(at).is_some_and(u8::is_ascii_digit);
-    let (mut dots_between_digits, mut colons) = (0, 0);
-    for at in memchr::memchr2_iter(b'.', b':', &text) {
-        match text[at..] {
-            [b':', b':', ..] => return true,
-            [b':', ..] => colons += 1,
-            _ => {
-                dots_between_digits += usize::from(is_digit(at.wrapping_sub(1)) && is_digit(at + 1))
-            }
-        }
-    }
-    dots_between_digits >= 3 || colons >= 7
+    let twice: Cow<[u8]> = percent_decode(&once).into();
+    addresses_in(&twice).next().is_some()
 }
 
 fn repeats_a_cookie(hit: &Hit) -> bool {

@@ -25,6 +25,8 @@ mod lattice;
 mod nightly;
 #[cfg(feature = "default")]
 mod nightly_makefile;
+#[cfg(feature = "default")]
+mod privacy;
 #[cfg(feature = "suite-record")]
 mod record;
 #[cfg(feature = "default")]

@@ -109,8 +109,13 @@ pub struct Recorder {
 impl Recorder {
     /// `rest` is the end of the command line. Standard output is a pipe that nothing reads.
     pub fn start(shell: &Shell, upstream: &str, rest: &str) -> Self {
+        Self::start_after(":", shell, upstream, rest)
+    }
+
+    /// `first` runs in the recorder's own shell, and so can set its limits.
+    pub fn start_after(first: &str, shell: &Shell, upstream: &str, rest: &str) -> Self {
         let mut command = shell.command(&format!(
-            "exec suite-record --listen 127.0.0.1:0 --upstream {upstream} {rest}"
+            "{first}; exec suite-record --listen 127.0.0.1:0 --upstream {upstream} {rest}"
         ));
         let mut process = command
             .stdout(Stdio::piped())

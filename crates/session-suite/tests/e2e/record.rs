@@ -2,8 +2,12 @@
 
 use std::fs;
 use std::io::{self, BufRead, Read, Write};
+use std::net::{Shutdown, TcpListener};
 use std::os::unix::fs::PermissionsExt;
+use std::sync::Arc;
+use std::thread;
 
+use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use serde_json::Value;
 
 use crate::mock::{Message, Mock, Recorder, message, response};
@@ -153,7 +157,7 @@ fn an_output_that_nobody_reads_holds_nothing_up() {
 
 #[test]
 fn an_application_that_hangs_up_gives_502_and_is_counted() {
-    let mock = Mock::driving(|_, stream| stream.shutdown(std::net::Shutdown::Both).unwrap());
+    let mock = Mock::driving(|_, stream| stream.shutdown(Shutdown::Both).unwrap());
     let shell = Shell::new();
     let recorder = Recorder::start(&shell, &mock.url, "-o capture");
     assert_eq!(recorder.send("GET /", &[], "").target(), "502");
@@ -174,4 +178,103 @@ fn a_failed_start_leaves_the_capture_as_it_was() {
         shell.fails(&format!("suite-record {flags} >> capture"), cause);
         assert_eq!(fs::read(shell.path("capture")).unwrap(), b"earlier\n");
     }
+}
+
+#[test]
+#[cfg(feature = "log-to-sessions")]
+fn a_failed_start_is_refused_alone_and_passed_over_among_requests() {
+    let (shell, mock) = (Shell::new(), plain_server());
+    let failed = "suite-record --listen nonsense --upstream http://127.0.0.1:1 | tee -a capture";
+    shell.fails(failed, "cannot listen");
+    shell.fails("log2sess capture", "suite-record failed: cannot listen");
+    Recorder::start(&shell, &mock.url, "-o capture").send("GET /", &[], "");
+    shell.fails(failed, "cannot listen");
+    assert_eq!(shell.ok("log2sess capture").records("session").len(), 1);
+}
+
+#[test]
+fn a_limit_on_the_file_s_size_stops_no_traffic() {
+    let (shell, mock) = (Shell::new(), plain_server());
+    let recorder = Recorder::start_after("ulimit -f 1", &shell, &mock.url, "-o capture");
+    for _ in 0..20 {
+        assert_eq!(recorder.send("GET /", &[], "").text(), "ok");
+    }
+    let (status, said) = recorder.stop("INT");
+    assert!(said.contains("could not be written"), "{said}");
+    assert_eq!(status, Some(2));
+}
+
+#[test]
+fn an_application_or_a_visitor_that_stands_still_is_given_up() {
+    let (shell, mock) = (Shell::new(), Mock::driving(|_, _| ()));
+    let recorder = Recorder::start(&shell, &mock.url, "-o capture --timeout 200ms");
+    assert_eq!(recorder.send("GET /", &[], "").target(), "504");
+    let mut stream = recorder.connect();
+    let unfinished = b"POST / HTTP/1.1\r\nHost: a\r\nContent-Length: 9\r\n\r\nx";
+    stream.get_mut().write_all(unfinished).unwrap();
+    assert_eq!(Message::read(&mut stream).unwrap().target(), "408");
+    let (status, said) = recorder.stop("INT");
+    for words in ["within 200ms", "stood still", "2 got no response"] {
+        assert!(said.contains(words), "{said}");
+    }
+    assert_eq!(status, Some(0));
+}
+
+#[test]
+fn a_response_that_an_interrupt_cuts_is_recorded() {
+    let start = b"HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\nfirst\n";
+    let (shell, mock) = (Shell::new(), Mock::answering(|_| start.to_vec()));
+    let recorder = Recorder::start(&shell, &mock.url, "-o capture");
+    let mut stream = recorder.connect();
+    stream
+        .get_mut()
+        .write_all(b"GET /endless HTTP/1.1\r\nHost: a\r\n\r\n")
+        .unwrap();
+    stream.read_line(&mut String::new()).unwrap();
+    // The second signal spares the wait for open requests.
+    shell.ok(&format!("kill -INT {}", recorder.process.id()));
+    assert_eq!(recorder.stop("TERM").0, Some(0));
+    assert_eq!(captured(&shell)[0]["request"]["target"], "/endless");
+}
+
+/// Its URL and its certificate.
+fn https_server() -> (String, String) {
+    let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+    let key = made.signing_key.serialize_der().try_into().unwrap();
+    #[allow(deprecated, reason = "the recorder is built with ring alone")]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let config = ServerConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()
+        .unwrap()
+        .with_no_client_auth()
+        .with_single_cert(vec![made.cert.der().clone()], key);
+    let (config, listener) = (
+        Arc::new(config.unwrap()),
+        TcpListener::bind("127.0.0.1:0").unwrap(),
+    );
+    let url = format!("https://{}", listener.local_addr().unwrap());
+    thread::spawn(move || {
+        for socket in listener.incoming().flatten() {
+            let connection = ServerConnection::new(config.clone()).unwrap();
+            let mut stream = io::BufReader::new(StreamOwned::new(connection, socket));
+            if Message::read(&mut stream).is_some() {
+                let _ = stream.get_mut().write_all(&response(200, &[], "secure"));
+            }
+        }
+    });
+    (url, made.cert.pem())
+}
+
+#[test]
+fn an_https_upstream_must_have_a_trusted_certificate() {
+    let (shell, (url, certificate)) = (Shell::new(), https_server());
+    shell
+        .write("own.pem", certificate)
+        .write("other.pem", https_server().1);
+    let trusting = Recorder::start(&shell, &url, "-o capture --ca-cert own.pem");
+    assert_eq!(trusting.send("GET /", &[], "").text(), "secure");
+    let doubting = Recorder::start(&shell, &url, "-o capture --ca-cert other.pem");
+    assert_eq!(doubting.send("GET /", &[], "").target(), "502");
+    assert!(doubting.stop("TERM").1.contains("certificate"));
+    assert_eq!(captured(&shell).len(), 1);
 }

@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use serde_json::json;
+
 use crate::mock::{Message, Mock, Recorder, response};
 use crate::shell::Shell;
 
@@ -132,67 +134,126 @@ fn a_bearer_token_a_cookie_and_a_created_id_reach_headers_paths_and_uploads() {
 }
 
 #[test]
-fn nothing_planted_in_a_request_reaches_any_output() {
-    let echo =
-        || Mock::answering(|seen| response(200, &[HTML], format!("{}{}", seen.head, seen.text())));
-    let shell = Shell::new();
-    let recorder = Recorder::start(&shell, &echo().url, "-o capture");
-    let headers = [
-        "X-Forwarded-For: 203.0.113.9",
-        "True-Client-IP: 203.0.113.9",
-        "Forwarded: for=203.0.113.9",
-        "User-Agent: app (planted@mail.test; 203.0.113.9)",
-        "Referer: http://shop.test/?access_token=planted",
-        "Cookie: sid=planted-1; theme=planted-2",
-        "X-Api-Key: planted",
-        "Proxy-Authorization: Basic planted",
-    ];
-    let multipart =
-        "--b\r\nContent-Disposition: form-data; name=\"password\"\r\n\r\nplanted\r\n--b--\r\n";
-    for (content_type, body) in [
-        (
-            FORM,
-            "password=planted&note=my+card+is+4111+1111+1111+1111&from=203.0.113.9",
-        ),
+fn secrets_are_filled_in_with_no_other_byte_changed() {
+    let plain = || Mock::answering(|_| response(200, &[], ""));
+    let bodies = [
+        (FORM, "a=1;password=SECRET;b=2"),
         (
             JSON,
-            r#"{"user":{"password":"planted"},"card":4111111111111111,"cc":["planted@mail.test"]}"#,
+            r#"{"user":{"password":"SECRET"},"card":4242424242424242}"#,
         ),
-        ("Content-Type: multipart/form-data; boundary=b", multipart),
-        (
-            "Content-Type: text/xml",
-            "<a password='planted'><card>4111-1111-1111-1111</card></a>",
-        ),
-    ] {
-        recorder.send(
-            "POST /to/planted@mail.test;jsessionid=planted?api_key=planted",
-            &[&headers[..], &[content_type]].concat(),
-            body,
-        );
+        ("Content-Type: text/xml", "<password>\n SECRET\n</password>"),
+    ];
+    let shell = Shell::new();
+    let recorder = Recorder::start(&shell, &plain().url, "-o capture");
+    for (content_type, body) in bodies {
+        recorder.send("POST /bot12:k3J9xQ2mZp7LwT4v/send", &[content_type], body);
     }
     recorder.stop("TERM");
 
-    let live = echo();
-    let (_, summary, written) = replay(
+    let live = plain();
+    replay(
         &shell,
         &live,
-        "password=given\napi_key=given\nx-api-key=given\ncard=4242424242424242",
+        "password=given\ncard=4242424242424242\nbot_token=7",
     );
+    let seen = live.seen();
+    assert_eq!(seen[0].target(), "/bot7/send");
+    assert_eq!(
+        seen.iter().map(Message::text).collect::<Vec<_>>(),
+        bodies.map(|(_, body)| body.replace("SECRET", "given"))
+    );
+}
+
+/// Its form has a token and an id in names, and its login hands out a token for its own scheme.
+fn odd_shop(token: &'static str, line: u32) -> Mock {
+    Mock::answering(move |seen| match seen.target() {
+        "/login" => response(200, &[JSON], format!(r#"{{"ticket":"t{token}"}}"#)),
+        "/cart" => response(
+            200,
+            &[HTML],
+            format!(
+                "<form><input name='quantity[{line}]'><input type=hidden name={token} value=1>"
+            ),
+        ),
+        _ if seen.text() == format!("quantity%5B{line}%5D=2&{token}=1")
+            && seen.header("authorization") == format!("Acme t{token}") =>
+        {
+            response(204, &[], "")
+        }
+        _ => response(403, &[], ""),
+    })
+}
+
+#[test]
+fn names_and_an_unknown_scheme_are_live() {
+    let (recorded, fresh) = (
+        "3f9a1c07be553f9a1c07be553f9a1c07",
+        "77c0ffee123477c0ffee123477c0ffee",
+    );
+    let shell = Shell::new();
+    let recorder = Recorder::start(&shell, &odd_shop(recorded, 17).url, "-o capture");
+    recorder.send("POST /login", &[FORM], "user=ann&password=hunter2");
+    recorder.send("GET /cart", &[], "");
+    let saved = recorder.send(
+        "POST /save",
+        &[FORM, &format!("Authorization: Acme t{recorded}")],
+        format!("quantity%5B17%5D=2&{recorded}=1"),
+    );
+    assert_eq!(saved.target(), "204");
+    recorder.stop("TERM");
+
+    let (status, summary, written) = replay(&shell, &odd_shop(fresh, 40), "password=hunter2");
+    assert_eq!(status, 0, "{summary}");
     assert!(
-        live.seen()[1]
-            .text()
-            .contains(r#""password":"given"},"card":4242424242424242"#),
-        "{summary}"
+        !written.contains(recorded) && !written.contains(fresh),
+        "{written}"
     );
-    for planted in [
-        "planted",
-        "203.0.113.9",
-        "1111 1111",
-        "1111-1111",
-        "11111111",
-        "given",
-        "42424242",
-    ] {
-        assert!(!written.contains(planted), "{planted} in {written}");
+}
+
+#[test]
+fn a_visit_with_and_without_www_is_one_session() {
+    let entry = |method, url, status, location: &str, page: &str| {
+        let name = if location.is_empty() {
+            "X-None"
+        } else {
+            "Location"
+        };
+        json!({
+            "startedDateTime": "2025-03-10T10:00:00Z",
+            "request": {"method": method, "url": url, "headers": [{"name": "Origin", "value": "https://a.test"}]},
+            "response": {
+                "status": status, "headers": [{"name": name, "value": location}],
+                "content": {"mimeType": "text/html", "text": page},
+            },
+        })
+    };
+    let entries = [
+        entry("GET", "http://a.test/", 301, "https://a.test/", ""),
+        entry("GET", "https://a.test/", 302, "https://www.a.test/", ""),
+        entry(
+            "GET",
+            "https://www.a.test/",
+            200,
+            "",
+            "<a href=//a.test/go?seal=3f9a1c07be>Go</a>",
+        ),
+        entry("POST", "https://a.test/go?seal=3f9a1c07be", 200, "", ""),
+    ];
+    let shell = Shell::new();
+    shell.write("capture", json!({"log": {"entries": entries}}).to_string());
+    let live = Mock::answering(|_| response(200, &[HTML], "<a href=/go?seal=77c0ffee12>Go</a>"));
+    let (status, summary, _) = replay(&shell, &live, "");
+    assert_eq!(status, 0, "{summary}");
+    let [home, go] = &live.seen()[..] else {
+        panic!("{summary}")
+    };
+    assert_eq!([home.target(), go.target()], ["/", "/go?seal=77c0ffee12"]);
+    assert_eq!(go.header("origin"), live.url);
+    for host in ["a.test", "www.a.test"] {
+        let sessions = shell
+            .ok(&format!("log2sess --host {host} capture"))
+            .records("session");
+        assert_eq!(sessions[0]["requests"].as_array().unwrap().len(), 2);
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use live_values::{Addresses, REFERER, may_vary};
-use redaction::{Placeholder, Role, split_scheme};
+use redaction::{Placeholder, Role, split_credentials};
 use request_fields::{Field, NewValue, Part, rewrite_request, split_origin};
 use suite_records::{LiveValue, Request};
 use suite_replay::conduct::{
@@ -115,7 +115,7 @@ impl Filler {
             let page = self.targets.get(from)?.clone()?;
             return Some(self.target() + &page);
         }
-        let (scheme, value) = split_scheme(field.value);
+        let (scheme, value) = split_credentials(field.key, field.value);
         let placeholder = Placeholder::whole(value);
         let recorded = placeholder.is_none().then_some(value);
         self.hold = self.hold.max(self.hold_for(request, from, value));
@@ -168,7 +168,7 @@ impl Filler {
     }
 
     fn guess(&mut self, request: &Request, address: &str, field: &Field) -> Option<String> {
-        let (scheme, value) = split_scheme(field.value);
+        let (scheme, value) = split_credentials(field.key, field.value);
         let variable = match Placeholder::whole(value) {
             Some(token) if token.role == Role::Token => {
                 let known = self.tokens_by_name.get(field.key).cloned();
@@ -198,7 +198,7 @@ impl Filler {
         field: &Field,
         conduct: Recorded,
     ) -> Option<NewValue> {
-        let (scheme, value) = split_scheme(field.value);
+        let (scheme, value) = split_credentials(field.key, field.value);
         let whole = Placeholder::whole(value);
         let is_basic = field.part == Part::Header && scheme.trim().eq_ignore_ascii_case("basic");
         let account = whole
