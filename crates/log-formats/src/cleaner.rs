@@ -93,7 +93,7 @@ impl<'a> Texts<'a> {
     }
 
     /// The field itself, unless it has to change.
-    #[inline]
+    #[inline(always)]
     fn unchanged(&self, field: &'a [u8]) -> Option<&'a str> {
         if is_placeholder(field) {
             return Some("");

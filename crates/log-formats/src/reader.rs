@@ -60,6 +60,17 @@ impl<'a> Place<'a> {
             ..Self::default()
         }
     }
+
+    #[inline]
+    fn counted(&self, entry: Entry<'a>, tally: &mut Tally) -> Line<'a> {
+        let line = Line {
+            number: self.number,
+            text: self.text,
+            entry,
+        };
+        tally.count(&line);
+        line
+    }
 }
 
 /// The state of the thread that parses a chunk.
@@ -238,23 +249,11 @@ impl<'c> Reader<'c> {
         let entry = hit
             .as_ref()
             .map_or(Entry::Skipped(Skip::NoPath), Entry::Hit);
-        let line = Line {
-            number: place.number,
-            text: place.text,
-            entry,
-        };
-        self.tally.count(&line);
-        (self.visit)(line)
+        (self.visit)(place.counted(entry, &mut self.tally))
     }
 
     pub(crate) fn report(&mut self, entry: Entry, place: &Place) -> Result<()> {
-        let line = Line {
-            number: place.number,
-            text: place.text,
-            entry,
-        };
-        self.tally.count(&line);
-        (self.visit)(line)
+        (self.visit)(place.counted(entry, &mut self.tally))
     }
 
     fn unknown(&mut self, text: &[u8], place: &Place) -> Result<()> {

@@ -3,7 +3,7 @@
 use crate::scan;
 
 /// The method and the target of `GET /a HTTP/1.1`. The protocol may be absent, and the target may hold spaces.
-#[inline]
+#[inline(always)]
 pub(crate) fn split(request: &[u8]) -> (&[u8], &[u8]) {
     let request = request.trim_ascii();
     let (method, rest) = match request.strip_prefix(b"GET /") {

@@ -105,6 +105,7 @@ Examples:
 
 impl Tool for Cli {
     fn run(self, console: &mut Console) -> Result<Outcome> {
+        crate::limits::return_large_blocks();
         let mut options = self.formats.check()?;
         let settings = self.settings(options.time_zone())?;
         if let Some(host) = &settings.filter.host {

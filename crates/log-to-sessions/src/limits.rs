@@ -32,3 +32,14 @@ impl Default for Limits {
         }
     }
 }
+
+/// Makes glibc give large blocks back at once. Left alone, it keeps 30 MiB for each thread that
+/// has met a large body.
+pub(crate) fn return_large_blocks() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: `mallopt` takes plain numbers, and both of these are within its range.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 4 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 8 << 20);
+    }
+}

@@ -4,7 +4,7 @@ use crate::request_line;
 use crate::scan::{self, ends_in_escape, unquoted, word};
 
 /// A request line from after its opening quote, and what follows its closing one.
-#[inline]
+#[inline(always)]
 pub(super) fn request(text: &[u8]) -> Option<(&[u8], &[u8])> {
     let mut fallback = None;
     let mut rest = text;
@@ -33,7 +33,7 @@ fn starts_with_status(text: &[u8]) -> bool {
 }
 
 /// A quoted or bare field, and what follows it. A line that was cut short ends its last field.
-#[inline]
+#[inline(always)]
 pub(super) fn field(text: &[u8]) -> (&[u8], &[u8]) {
     let [b'"', inner @ ..] = text else {
         return word(text);

@@ -3,6 +3,7 @@
 mod spilled;
 
 use std::hash::BuildHasher;
+use std::hint::black_box;
 use std::{io, mem};
 
 use foldhash::fast::RandomState;
@@ -51,7 +52,15 @@ impl<const N: usize> Recent<N> {
         }
     }
 
+    /// Brings these keys' places into the cache. In so tight a loop, many are fetched at once.
     #[inline]
+    pub fn prefetch(&self, keys: impl Iterator<Item = u64>) {
+        for key in keys {
+            black_box((self.current.place(key), self.previous.place(key)));
+        }
+    }
+
+    #[inline(always)]
     pub fn get(&mut self, key: u64) -> io::Result<Option<[i64; N]>> {
         match self.current.get(key)? {
             None => self.previous.get(key),
@@ -59,7 +68,7 @@ impl<const N: usize> Recent<N> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, key: u64, value: [i64; N]) -> io::Result<()> {
         if self.current.entries.len() >= self.most_in_memory {
             self.current.spill()?;
@@ -83,12 +92,17 @@ impl<const N: usize> Generation<N> {
     }
 
     #[inline]
+    fn place(&self, key: u64) -> Option<usize> {
+        let has_key = |place: &u32| self.entries[*place as usize].0 == key;
+        let found = self.places.find(self.hasher.hash_one(key), has_key);
+        found.map(|place| *place as usize)
+    }
+
+    #[inline]
     fn get(&mut self, key: u64) -> io::Result<Option<[i64; N]>> {
-        let entry = |place: &u32| &self.entries[*place as usize];
-        let found = (self.places).find(self.hasher.hash_one(key), |place| entry(place).0 == key);
-        match (found, &mut self.overflow) {
+        match (self.place(key), &mut self.overflow) {
             (None, Some(overflow)) => overflow.get(key),
-            (found, _) => Ok(found.map(|place| entry(place).1)),
+            (found, _) => Ok(found.map(|place| self.entries[place].1)),
         }
     }
 

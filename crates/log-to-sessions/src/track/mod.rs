@@ -49,6 +49,7 @@ impl Tracker<'_> {
             simultaneous.clear();
             cursor.pop_into(&mut simultaneous)?;
             open.advance(time);
+            open.prefetch(events(&simultaneous).map(Event::address));
             for mut event in events(&simultaneous) {
                 let session = match &mut cookie_rules {
                     Some(rules) => rules.session_of(event, &mut open)?,

@@ -57,6 +57,11 @@ impl OpenSessions {
     }
 
     #[inline]
+    pub fn prefetch(&self, names: impl Iterator<Item = u64>) {
+        self.names.prefetch(names);
+    }
+
+    #[inline(always)]
     pub fn find(&mut self, name: u64) -> io::Result<Option<Key>> {
         let live = self
             .names
