@@ -1,4 +1,4 @@
-//! Captures and HAR files in which one visitor sends or gets four bodies of 50 MB.
+//! Captures and HAR files in which one visitor sends or gets three bodies of 50 MB.
 
 use std::io::Write;
 
@@ -13,7 +13,7 @@ use super::pipeline::size;
 use crate::{Bench, Table};
 
 const BODY_BYTES: usize = 50_000_000;
-const BODIES: usize = 4;
+const BODIES: usize = 3;
 
 type Input = (&'static str, fn(&mut dyn Write) -> Result<()>);
 
@@ -63,7 +63,7 @@ pub fn run(bench: &Bench) -> Result<()> {
         bench.generate(&file, write)?;
         let alone = format!("log2sess -q {file}");
         let whole = format!("{alone} | ctx -q | lattice -q | reduce -q -k 3");
-        let [alone, whole] = bench.side_by_side([&alone, &whole])?;
+        let (alone, whole) = (bench.time(&alone)?, bench.time_once(&whole)?);
         table.row(&[
             &input,
             &size(bench, &file)?,

@@ -206,10 +206,20 @@ fn captures_pass_in_any_key_order_and_an_error_record_is_refused() {
         r#"{ "request": {"method": "GET"}, "type": "capture" }"#,
     ];
     assert_eq!(read(records.join("\n")).captures, records);
-    let failure = r#"{"message":"disk full","tool":"suite-record","type":"error"}"#;
+    let failure = |tool| format!(r#"{{"message":"disk full","tool":"{tool}","type":"error"}}"#);
+    let after_a_capture = |tool| format!("{}\n\n{}", records[0], failure(tool));
     assert_eq!(
-        error(format!("{}\n\n{failure}", records[0])),
-        "log: line 3: suite-record failed: disk full"
+        error(after_a_capture("ctx")),
+        "log: line 3: ctx failed: disk full"
+    );
+    // A recorder that could not start spoils none of the runs before it.
+    read(after_a_capture("suite-record"))
+        .tally
+        .check("log")
+        .unwrap();
+    assert_eq!(
+        error(failure("suite-record")),
+        "log: line 1: suite-record failed: disk full"
     );
 }
 
