@@ -15,29 +15,25 @@ const TELLING_STEMS: [&str; 9] = [
     "unsubscribe",
 ];
 
-/// What the segments of a path so far say of the next.
+/// The segments of a path so far.
 #[derive(Default)]
-pub(crate) struct Trail {
-    /// The name of the key that may follow, and within how many segments.
-    expected: Option<(String, usize)>,
-}
+pub(crate) struct Trail(String);
 
 impl Trail {
-    /// The name of the secret that this segment is, if it is one.
+    /// The name of the secret that this segment is, if it is one. A first one has none `before` it.
     pub fn next(&mut self, before: &str, segment: &str) -> Option<String> {
         if before.is_empty() {
-            self.expected = None;
+            self.0.clear();
         }
-        if let Some(name) = telling_word(before, segment) {
-            self.expected = Some((name, MAX_DISTANCE));
-            return None;
-        }
-        let (name, distance) = self
-            .expected
-            .as_mut()
-            .filter(|(_, distance)| *distance > 0)?;
-        *distance -= 1;
-        may_be_key(segment).then(|| name.clone())
+        let name = may_be_key(segment).then(|| self.telling_word()).flatten();
+        self.0.extend(["/", segment]);
+        name
+    }
+
+    fn telling_word(&self) -> Option<String> {
+        let latest = self.0.rsplit('/');
+        let mut pairs = latest.clone().skip(1).zip(latest).take(MAX_DISTANCE);
+        pairs.find_map(|(before, segment)| telling_word(before, segment))
     }
 }
 

@@ -73,12 +73,13 @@ pub fn credentials_in(text: &[u8]) -> impl Iterator<Item = &str> {
 }
 
 pub(crate) fn replace_patterns(text: &str, setting: Setting) -> Option<String> {
-    if !may_hold_a_pattern(text.as_bytes()) {
-        return None;
-    }
-    let replaced = PATTERNS.replace_all(text, |found: &Captures| {
-        stand_in(text, found, setting).unwrap_or_else(|| found[0].to_owned())
-    });
+    let replaced = if may_hold_a_pattern(text.as_bytes()) {
+        PATTERNS.replace_all(text, |found: &Captures| {
+            stand_in(text, found, setting).unwrap_or_else(|| found[0].to_owned())
+        })
+    } else {
+        text.into()
+    };
     let without_client = setting
         .client
         .and_then(|client| replace_address(&replaced, client));

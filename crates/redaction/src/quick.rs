@@ -4,26 +4,29 @@ use crate::disguise::may_be_base64_text;
 use crate::path::{SHORTEST_KEY, may_be_key};
 use crate::{addresses_in, is_random_name, may_name_a_secret};
 
-/// No card, and no phone number that shows by its shape, has fewer.
+/// No card, and no phone number that shows by its shape, has fewer in a row.
 const FEWEST_DIGITS: usize = 9;
 /// No shorter segment is hidden for the one before it, as in `/phone/5550100`.
 const SHORTEST_NAMED_SEGMENT: usize = 7;
 
-/// Whether [`crate::redact_text`] could change this text.
+/// Whether a text could hold a secret or personal data that shows by its shape.
 pub(crate) fn may_hold_a_pattern(text: &[u8]) -> bool {
-    let (mut digits, mut dots, mut colons, mut has_at, mut has_mark) = (0, 0, 0, false, false);
+    let (mut digits, mut run, mut has_plus, mut has_mark) = (0, 0, false, false);
     for &byte in text {
-        digits += usize::from(byte.is_ascii_digit());
-        dots += usize::from((byte == b'.') | (byte == b'-'));
-        colons += usize::from(byte == b':');
-        has_at |= byte == b'@';
-        has_mark |= byte.is_ascii_uppercase() | (byte == b'_') | (byte == b'-') | (byte == b':');
+        match byte {
+            b'0'..=b'9' if run + 1 == FEWEST_DIGITS => return true,
+            b'0'..=b'9' => (digits, run) = (digits + 1, run + 1),
+            b'@' => return true,
+            b'+' => has_plus = true,
+            b'-' => has_mark = true,
+            b' ' | b'(' | b')' => {}
+            // Only a number with a country's code is written with dots.
+            b'.' if has_plus => {}
+            b'A'..=b'Z' | b'_' | b':' => (run, has_mark) = (0, true),
+            _ => run = 0,
+        }
     }
-    has_at
-        || digits >= FEWEST_DIGITS
-        || (dots >= 3 && digits >= 4 && addresses_in(text).next().is_some())
-        || colons >= 2
-        || (has_mark && text.len() >= 15 && has_known_prefix(text, digits))
+    has_mark && text.len() >= 15 && has_known_prefix(text, digits)
 }
 
 /// Keys start with one of a few prefixes, and a bank number with two capitals and a digit.
@@ -65,7 +68,10 @@ pub(crate) fn may_hold_a_secret(target: &[u8]) -> bool {
         start = at + 1;
     }
     let last = &target[start..];
-    (!in_query && is_named_segment(before, last)) || is_odd(last) || may_hold_a_pattern(target)
+    (!in_query && is_named_segment(before, last))
+        || is_odd(last)
+        || may_hold_a_pattern(target)
+        || addresses_in(target).next().is_some()
 }
 
 /// Whether a segment, name or value may be a key by itself, or text in base64.

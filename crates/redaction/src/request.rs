@@ -112,13 +112,20 @@ pub fn redact_request(request: &mut Request, client: Option<&str>, hints: &dyn H
     drop_client_headers(&mut request.headers);
     omit_opaque_body(request, client);
     let mut redactor = Redactor::new(client, hints);
-    if redactor.find_account(request) {
+    let survey = redactor.find_secrets(request);
+    if survey.has_placeholder {
         // Text that was sent as a placeholder must not be filled with a secret at replay.
         rewrite_request(request, |_, field| {
             is_placeholder(field.value).then(|| field.value.replace("{{", "{ { ").into())
         });
     }
-    redactor.find_secrets(request);
+    // Few requests have a secret, and only those need to know whose it is.
+    if survey.may_have_password || survey.has_placeholder {
+        redactor.find_account(request);
+        redactor.repeated.clear();
+        let survey = redactor.find_secrets(request);
+        redactor.account.take_if(|_| !survey.has_login);
+    }
     rewrite_request(request, |_, field| {
         redactor.stand_in(field, Layer::default())
     });
@@ -134,6 +141,15 @@ struct Layer {
     disguises: u8,
     /// Whether what stands in for an e-mail address is out of reach of [`crate::renumber_emails`].
     is_sealed: bool,
+}
+
+/// What a search for secrets met on its way.
+#[derive(Default)]
+struct Survey {
+    has_placeholder: bool,
+    may_have_password: bool,
+    /// Whether a password outside the headers has an account.
+    has_login: bool,
 }
 
 struct Redactor<'a> {
@@ -157,11 +173,10 @@ impl<'a> Redactor<'a> {
         }
     }
 
-    /// Notes the likeliest account, and tells whether any value looks like a placeholder.
-    fn find_account(&mut self, request: &Request) -> bool {
-        let (mut best, mut has_placeholder, mut has_p_field) = (0, false, false);
+    /// Notes the likeliest account.
+    fn find_account(&mut self, request: &Request) {
+        let (mut best, mut has_p_field) = (0, false);
         visit_request(request, |address, field| {
-            has_placeholder |= is_placeholder(field.value);
             has_p_field |= field.key == "p";
             self.has_u_field |= field.key == "u" && field.part != Part::Path;
             // An account is kept, so none is taken from a cookie or another header.
@@ -180,18 +195,20 @@ impl<'a> Redactor<'a> {
             }
         });
         self.has_u_field |= has_p_field && has_empty_u_field(request);
-        has_placeholder
     }
 
-    fn find_secrets(&mut self, request: &Request) {
-        let (mut has_password, mut trail) = (false, Trail::default());
+    fn find_secrets(&mut self, request: &Request) -> Survey {
+        let (mut survey, mut trail) = (Survey::default(), Trail::default());
         visit_request(request, |address, field| {
+            survey.has_placeholder |= is_placeholder(field.value);
+            survey.may_have_password |= field.key == "p";
             if is_cookie_header(field) {
                 self.remember_cookies(field.value);
             } else if address.starts_with("header:cookie>") {
                 // A cookie is judged as a whole.
             } else if let Some(placeholder) = self.by_name(field) {
-                has_password |= placeholder.account.is_some() && field.part != Part::Header;
+                survey.may_have_password = true;
+                survey.has_login |= placeholder.account.is_some() && field.part != Part::Header;
                 self.remember(split_credentials(field.key, field.value).1, placeholder);
             } else if field.part == Part::Path {
                 if let Some(name) = trail.next(field.key, field.value) {
@@ -201,7 +218,7 @@ impl<'a> Redactor<'a> {
                 self.remember(field.key, Placeholder::new(Role::Token, WHOLE_NAME));
             }
         });
-        self.account.take_if(|_| !has_password);
+        survey
     }
 
     fn remember_cookies(&mut self, header: &str) {

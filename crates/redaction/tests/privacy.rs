@@ -171,6 +171,21 @@ fn the_account_is_kept_and_other_people_are_made_up() {
 }
 
 #[test]
+fn numbers_are_found_in_every_layout() {
+    for number in [
+        "+1.415.867.5309",
+        "+1 (415) 867-5309",
+        "(415) 867-5309",
+        "3782 822463 10005",
+        "GB82 WEST 1234 5698 7654 32",
+        "NO93 8601 1117 947",
+    ] {
+        let text = format!("call {number} now");
+        assert_ne!(redact_text(&text, None), text);
+    }
+}
+
+#[test]
 fn headers_lose_credentials_cookies_and_addresses() {
     let headers = [
         ("Authorization", "Basic YW5uOmh1bnRlcjI="),
