@@ -19,6 +19,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
@@ -393,10 +394,42 @@ def logged_cases() -> Iterator[tuple[Case, str]]:
         yield Case(f"log: {name}", [], [], live, sends), log
 
 
+def awkward_text(rng: random.Random, without: str = "") -> str:
+    pieces = [piece for piece in AWKWARD if not set(piece) & set(without)]
+    return "".join(rng.choices(pieces, k=rng.randint(0, 5)))
+
+
+def tangled_session(rng: random.Random, number: int) -> Record:
+    """Awkward text in all that becomes a capture or an assert. No application could meet them."""
+    text = partial(awkward_text, rng)
+    kinds = (
+        "input field choice meta attribute xml json script header cookie body fragment"
+    )
+
+    def request() -> Record:
+        place = rng.choice(
+            [
+                f"{rng.choice(kinds.split())}:{rng.choice(['', '/', '/*/'])}{text()}",
+                f"{rng.choice(['link', 'location'])}:/{text()}/*>path:2",
+                f"{rng.choice(['link', 'location'])}:/a/*>query:{text()}",
+            ]
+        )
+        live: Record = {"field": rng.choice(["path:2", "query:v"]), "place": place}
+        live |= {"from": rng.randrange(3), "listed": rng.random() < 0.5, "new_since": 0}
+        value = rng.choice([quote(text()), "{{token:t}}", "{{secret:s~0A:~23}}", "17"])
+        made: Record = {"method": "GET", "status": rng.choice([200, 302])}
+        made["target"] = f"/a/{value}?{quote(text())}={value}&v={value}"
+        if rng.random() < 0.7:
+            made["live"] = [live]
+            made["expect"] = {"media": text() + "json", "redirect": "/" + text()}
+        return made
+
+    requests = [request() for _ in range(6)]
+    return {"type": "session", "id": str(number), "requests": requests}
+
+
 def awkward_session(rng: random.Random, number: int) -> Record:
-    def text(without: str = "") -> str:
-        pieces = [piece for piece in AWKWARD if not set(piece) & set(without)]
-        return "".join(rng.choices(pieces, k=rng.randint(0, 5)))
+    text = partial(awkward_text, rng)
 
     def request() -> Record:
         in_line = "\n\r\0\x7f"
@@ -547,6 +580,18 @@ class Check:
         self.har(sessions)
         return len(sent)
 
+    def tangled(self, seed: int) -> None:
+        """Hurl's parser must find the session's requests in each file, and no other."""
+        rng = random.Random(seed)
+        sessions = [tangled_session(rng, number) for number in range(100)]
+        suite = "".join(json.dumps(session) + "\n" for session in sessions)
+        tool("suite-export", "--to", "hurl", "-o", str(self.tests), text=suite)
+        for file in self.tests.glob("*.hurl"):
+            entries = json.loads(tool("hurlfmt", "--out", "json", str(file)))["entries"]
+            requests = [entry["request"] for entry in entries]
+            starts = [it["url"][:11] for it in requests if it["method"] != "OPTIONS"]
+            self.expect(starts == ["{{target}}/"] * 6, "tangled", file.read_text())
+
     def har(self, sessions: list[Record]) -> None:
         """A HAR file holds every request, and its readers take bodies for text."""
         for session in sessions:
@@ -589,6 +634,7 @@ def tool(*command: str, text: str = "") -> str:
 
 
 def main() -> None:
+    seed = int(sys.argv[1]) if len(sys.argv) > 1 else 0
     recorded = [*place_cases(), *list_cases(), *secret_cases(), *departure_cases()]
     cases = [(case, har_of(case)) for case in recorded] + list(logged_cases())
     with tempfile.TemporaryDirectory() as folder:
@@ -596,7 +642,8 @@ def main() -> None:
         for case, source in cases:
             check.case(case, source)
         check.guard()
-        requests = check.awkward(int(sys.argv[1]) if len(sys.argv) > 1 else 0)
+        check.tangled(seed)
+        requests = check.awkward(seed)
     if check.failures:
         sys.exit("failed: " + ", ".join(check.failures))
     print(
