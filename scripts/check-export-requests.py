@@ -30,6 +30,7 @@ Record = dict[str, Any]
 TIME = "2025-03-10T10:00:00Z"
 FORM = "application/x-www-form-urlencoded"
 JSON = "application/json"
+JSF = '<c><update id="j_id1:jakarta.faces.ViewState:0"><![CDATA[%s]]></update></c>'
 PASSWORD = "p \"a\\s/s&=+%41<'é$1{{x}}#`"
 SECRETS = f"password={PASSWORD}\nauthorization=Bearer k3y\npin=4711\n"
 
@@ -202,6 +203,11 @@ def plain_offers(value: str) -> dict[str, Message]:
     return {
         "header": Message("200", headers={"X-Ref": value}),
         "word": Message("200", value + "\n", "text/plain"),
+        "textarea": page(f"<textarea name=code>{value}</textarea>"),
+        "JSF": Message("200", JSF % value, "text/xml"),
+        "UpdatePanel": Message(
+            "200", f"1|#||4|12|hiddenField|__VIEWSTATE|{value}|", "text/plain"
+        ),
         "script": page(f"<script>let a = 1; window.app = {{ref: '{value}'}}</script>"),
     }
 
@@ -267,6 +273,23 @@ def list_cases() -> Iterator[Case]:
     recorded = forms(["a1a1a1a1a1", "b2b2b2b2b2", "c3c3c3c3c3"])
     live = forms(["d4d4d4d4d4", "e5e5e5e5e5", "f6f6f6f6f6"])
     yield Case("a token for each form", requests, recorded, live, "f6f6f6f6f6")
+
+
+def name_cases() -> Iterator[Case]:
+    old, new = "5d1e8c47a90b36f2e7c45d1e8c47a90b", "f90b36f2e7c45d1e8c47a90b5d1e8c40"
+    hidden, link = "<input type=hidden name=%s value=1>", '<a href="/out?a=b&amp;%s=1">'
+    upload = multipart("1", b"GIF\xff")
+    upload.body = upload.content().replace(b'"v"', f'"{old}"'.encode())
+    for name, offer, request in [
+        ("form", hidden, Message("POST /take", f"a=b&{old}=1", FORM)),
+        ("upload", hidden, upload),
+        ("link", link, Message(f"GET /out?a=b&{old}=1")),
+    ]:
+        pages = [page(offer % old)], [page(offer % new)]
+        yield Case(f"token as a name: {name}", [Message("GET /"), request], *pages, new)
+    row = '<input name="quantity[%d]" value=2>'
+    requests = [Message("GET /"), Message("POST /", "quantity%5B17%5D=3", FORM)]
+    yield Case("id in a name", requests, [page(row % 17)], [page(row % 4)], "ty[4]")
 
 
 def secret_cases() -> Iterator[Case]:
@@ -380,6 +403,12 @@ def logged_cases() -> Iterator[tuple[Case, str]]:
     for name, lines, live, sends in [
         ("link", ["/ 200", "/i 200", token], [link, image], "n3wt0ken%2B99"),
         ("input", ["/ 200", "/b 200", token], [hidden, page("<p>")], "n3wt0ken%2B99"),
+        (
+            "name",
+            ["/ 200", f"/a?{'5d1e8c47' * 4}=1 200"],
+            [page(f"<input name={'f90b36f2' * 4} value=1>")],
+            "f90b",
+        ),
         ("no token", ["/ 200", token], [page("<p>")], None),
         (
             "redirect",
@@ -402,9 +431,7 @@ def awkward_text(rng: random.Random, without: str = "") -> str:
 def tangled_session(rng: random.Random, number: int) -> Record:
     """Awkward text in all that becomes a capture or an assert. No application could meet them."""
     text = partial(awkward_text, rng)
-    kinds = (
-        "input field choice meta attribute xml json script header cookie body fragment"
-    )
+    kinds = "input field name choice meta attribute xml json script header cookie body fragment"
 
     def request() -> Record:
         place = rng.choice(
@@ -635,7 +662,13 @@ def tool(*command: str, text: str = "") -> str:
 
 def main() -> None:
     seed = int(sys.argv[1]) if len(sys.argv) > 1 else 0
-    recorded = [*place_cases(), *list_cases(), *secret_cases(), *departure_cases()]
+    recorded = [
+        *place_cases(),
+        *list_cases(),
+        *name_cases(),
+        *secret_cases(),
+        *departure_cases(),
+    ]
     cases = [(case, har_of(case)) for case in recorded] + list(logged_cases())
     with tempfile.TemporaryDirectory() as folder:
         check = Check(Path(folder))

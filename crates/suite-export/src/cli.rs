@@ -6,7 +6,7 @@ use suite_cli::{Console, Outcome, Tool, counted};
 use suite_replay::conduct::{Secrets, listed, parse_target};
 use url::Url;
 
-use crate::folder::{Folder, stamped};
+use crate::folder::{Folder, stamp};
 use crate::gaps::Gaps;
 use crate::har;
 use crate::hurl::{Needed, Script, Writes, write_private};
@@ -140,7 +140,7 @@ impl HurlFlags {
         let size = suite.export(
             |session| {
                 let mut script = Script::of(session, writes)?;
-                script.text = stamped(&script.text);
+                stamp(&mut script.text);
                 Ok(script)
             },
             |script| {
@@ -160,11 +160,6 @@ impl HurlFlags {
             },
         )?;
         drop(progress);
-        // A stage that was killed looks like empty input, and must not empty the folder.
-        ensure!(
-            size.sessions > 0,
-            "the input holds no session, so no file was changed"
-        );
         let translated = secrets.map(|secrets| needed.file(&secrets)).transpose()?;
         let cleared = folder.commit()?;
         if let Some((path, text)) = self.secrets_out.as_deref().zip(translated) {

@@ -22,9 +22,9 @@ fn checksum(content: &[u8]) -> String {
     blake3::hash(content).to_hex()[..16].to_owned()
 }
 
-/// A script with the first line that marks it as exported.
-pub fn stamped(script: &str) -> String {
-    format!("{STAMP}{}\n{script}", checksum(script.as_bytes()))
+/// Gives a script the first line that marks it as exported.
+pub fn stamp(script: &mut String) {
+    script.insert_str(0, &format!("{STAMP}{}\n", checksum(script.as_bytes())));
 }
 
 /// Where a body lies, from the folder. `name` must be safe as a file's name.
@@ -49,8 +49,8 @@ pub struct Folder {
 
 struct Stage {
     path: PathBuf,
-    /// The folder itself, if this run made it.
-    made: Option<PathBuf>,
+    /// The folder itself and its parents, where this run made them.
+    made: Vec<PathBuf>,
     is_committed: bool,
 }
 
@@ -58,14 +58,15 @@ impl Stage {
     fn remove(&self) {
         let _ = fs::remove_dir_all(&self.path);
         // It fails, as it should, once the folder has files.
-        let _ = self.made.as_ref().map(fs::remove_dir);
+        let _ = self.made.iter().try_for_each(fs::remove_dir);
     }
 }
 
 impl Folder {
     pub fn open(path: &Path) -> Result<Self> {
         let cannot = || format!("cannot write to the folder {}", path.display());
-        let made = (!path.exists()).then(|| path.to_owned());
+        let missing = path.ancestors().take_while(|folder| !folder.exists());
+        let made = missing.map(Path::to_owned).collect();
         fs::create_dir_all(path).with_context(cannot)?;
         let lock = File::open(path).with_context(cannot)?;
         if let Err(fs::TryLockError::WouldBlock) = lock.try_lock() {

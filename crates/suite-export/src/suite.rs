@@ -71,6 +71,8 @@ impl Suite {
                     "the input holds {name} records and no session (a capture goes through log2sess first)"
                 );
             }
+            // A stage that was killed looks like this, and must not empty a folder.
+            bail!("the input holds no session");
         }
         Ok(size)
     }

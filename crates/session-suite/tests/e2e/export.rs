@@ -225,12 +225,7 @@ fn a_har_file_has_a_page_for_each_session_and_names_only_the_target() {
         json!({"name": "q", "value": "x {"})
     );
     assert_eq!(request["bodySize"], -1);
-
-    let empty = shell.ok("suite-export --to har - < /dev/null").stdout;
-    assert_eq!(
-        serde_json::from_str::<Value>(&empty).unwrap()["log"]["pages"],
-        json!([])
-    );
+    shell.fails("suite-export --to har - < /dev/null", "no session");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use request_fields::{Part, Syntax, media_type};
 
 use super::fill::Filler;
 use super::marks::has_marks;
-use super::syntax::{Template, key_value};
+use super::syntax::{Template, key, key_value};
 use crate::folder::body_path;
 use crate::gaps::Gap;
 
@@ -90,9 +90,10 @@ fn multipart(content: &[u8], syntax: &Syntax, filler: &mut Filler) -> Option<Wri
     let (mut file_name, mut notes) = (0..0, Vec::new());
     for (part, name, span) in parts {
         let bytes = &content[span.clone()];
-        if name.is_empty() || has_marks(name.as_bytes()) || name.contains(char::is_control) {
+        if name.is_empty() || name.contains(char::is_control) {
             return None;
         }
+        let key = key(&template(&name, 0, filler));
         match part {
             Part::FileName => file_name = span,
             // A browser sends this for a file input that was left alone.
@@ -102,21 +103,21 @@ fn multipart(content: &[u8], syntax: &Syntax, filler: &mut Filler) -> Option<Wri
                 let recorded = String::from_utf8_lossy(&content[file_name.clone()]);
                 let file = written.file(&safe_name(&recorded), bytes);
                 let media = part_type(&content[file_name.end..span.start]);
-                let line = key_value(&name, &"".into());
-                written.section += &format!("{} {file} {}\n", line.trim_end(), media.bare());
+                written.section += &format!("{key}: {file} {}\n", media.bare());
                 let note =
                     format!("Hurl sends the upload {recorded} under its path in this folder");
                 notes.push((Gap::UploadName, note));
             }
-            _ => {
+            Part::Multipart => {
                 let mut value = template(str::from_utf8(bytes).ok()?, 0, filler).bare();
                 if value.starts_with("file,") {
                     value.replace_range(..1, "\\u{66}");
                 }
-                let line = key_value(&name, &"".into());
-                written.section += format!("{} {value}", line.trim_end()).trim_end_matches(' ');
-                written.section.push('\n');
+                written
+                    .section
+                    .extend([format!("{key}: {value}").trim_end_matches(' '), "\n"]);
             }
+            _ => {}
         }
     }
     filler.notes.append(&mut notes);

@@ -5,12 +5,13 @@
 
 use live_values::{path_shape, redirect_shape};
 use redaction::{Sensitivity, sensitivity, words};
+use request_fields::WHOLE_NAME;
 use suite_records::Request;
 use suite_replay::conduct::NOT_FOUND;
 
 use super::asserts::ANY_BODY;
-use super::patterns::{MAX_SHAPE_BYTES, without_origin};
-use super::places::Spot;
+use super::patterns::{MAX_SHAPE_BYTES, RANDOM_NAME, Spot, without_origin};
+use super::places::cookie_query;
 use super::syntax::{Piece, Template, is_tame, literal, quoted, regex};
 use super::variables::{After, Variable, Variables};
 
@@ -59,7 +60,12 @@ pub fn token_named(
     let own = format!("[_@]*{}", pieces.join("[-_]?"));
     let guards_forgery = sensitivity(name) == Some(Sensitivity::Token) && !is_session;
     let names = [Some(own.as_str()), guards_forgery.then_some(FORGERY_NAMES)];
-    let ways: Vec<_> = names.into_iter().flatten().map(ways_to_offer).collect();
+    let ways: Vec<_> = match name {
+        WHOLE_NAME => vec![format!(
+            r#".*?(?:name=["']?{RANDOM_NAME}["'\s]|[?&;]{RANDOM_NAME}=1)"#
+        )],
+        _ => names.into_iter().flatten().map(ways_to_offer).collect(),
+    };
     let groups: String = (1..=3 * ways.len()).map(|n| format!("${n}")).collect();
     let pattern = regex(&format!("(?is)^(?:{})?.*", ways.join("|")));
     let searched = known.as_ref().and_then(|known| known.after);
@@ -147,6 +153,6 @@ pub fn cookie(
     let index = latest_login
         .or_else(|| latest_pages(earlier).find(is_html))
         .or_else(|| earlier.iter().position(Option::is_some))?;
-    let query = super::places::cookie_query(name)?;
+    let query = cookie_query(name)?;
     Some(variables.capture(After::Request(index), name, query))
 }

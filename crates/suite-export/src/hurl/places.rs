@@ -4,10 +4,10 @@
 //! XPath picks as a replay would. Links and scripts are no nodes, so filters first make a list of them.
 
 use live_values::{may_vary, name_of, path_shape};
-use request_fields::{Part, visit_request};
+use request_fields::{Part, WHOLE_NAME, visit_request};
 use suite_records::{LiveValue, Request, header};
 
-use super::patterns::{self, MAX_SHAPE_BYTES, PATH_END, without_origin};
+use super::patterns::{self, MAX_SHAPE_BYTES, PLUS_IS_SPACE, RANDOM_NAME, Spot, without_origin};
 use super::syntax::{Piece, Template, is_tame, literal, quoted, regex, xpath_text};
 use super::variables::{After, Variable, Variables};
 
@@ -17,9 +17,10 @@ const MAX_FORM_NAMES: usize = 6;
 /// Stands in an XPath for the values that were there before. No tame text holds it.
 const BEFORE: char = '\0';
 
-const PLUS_IS_SPACE: &str = r#"replace "+" " " urlDecode"#;
-
 const MARKUP_IN_JSON: &str = r#"body replaceRegex /(?i)\x5Cu003c/ "<" replaceRegex /(?i)\x5Cu003e/ ">" replace "\\u0026" "&" replaceRegex /\x5C(?:(["\/\x5C])|[nrt])/ "$1""#;
+
+/// The inputs that JSF and an ASP.NET `UpdatePanel` renew are written as tags.
+const PARTIAL_PAGE: &str = r#"body replace "<![CDATA[" "" replaceRegex /<update id="(?:[^"]*:)?([^":]*\.faces\.[^":]*)[^"]*">([^<\]]*)|\|hiddenField\|([^|]*)\|([^|]*)/ "<input name='$1$3' value='$2$4'>""#;
 
 /// A live value, with all that is known of it.
 pub struct Wanted<'a> {
@@ -110,50 +111,6 @@ fn with_variable(xpath: &str, before: Option<&Variable>) -> String {
     Template(pieces).between('"')
 }
 
-/// A place in a link or a `Location`: `/orders/*>path:2`.
-pub struct Spot<'a> {
-    shape: &'a str,
-    part: &'a str,
-    name: &'a str,
-}
-
-impl<'a> Spot<'a> {
-    pub fn parse(text: &'a str) -> Option<Self> {
-        let (shape, address) = text.split_once('>')?;
-        let (part, name) = address.split_once(':')?;
-        Some(Self { shape, part, name })
-    }
-
-    /// The pattern of a URL without its origin, whose one group is the value; and whether that
-    /// is always plain. With `like`, the URL must have the query of that target.
-    pub fn pattern(&self, recorded: Option<&str>, like: Option<&str>) -> Option<(String, bool)> {
-        if self.part == "path" {
-            let position = self.name.parse().ok()?;
-            self.shape
-                .split('/')
-                .nth(position)
-                .filter(|&it| it == "*")?;
-            let (segment, is_plain) = patterns::segment_like(recorded.filter(|it| is_tame(it)));
-            let path = patterns::path(self.shape, Some((position, &segment)));
-            let end = like.map_or(PATH_END.into(), |like| patterns::query_like(like, None));
-            return Some((path + &end, is_plain));
-        }
-        let path = format!("(?:{}|^)", patterns::path(self.shape, None));
-        let rest = match like.filter(|_| self.part == "query") {
-            Some(like) => patterns::query_like(like, Some(self.name)),
-            None => format!("/?(?:[?;].*?)??{}.*$", patterns::parameter(self.name)),
-        };
-        Some((path + &rest, false))
-    }
-
-    pub fn decoding(&self) -> &'static str {
-        match self.part {
-            "query" => PLUS_IS_SPACE,
-            _ => "urlDecode",
-        }
-    }
-}
-
 impl Wanted<'_> {
     fn kind_and_name(&self) -> (&str, &str) {
         self.live.place.split_once(':').unwrap_or_default()
@@ -230,7 +187,7 @@ impl Wanted<'_> {
 
     fn nodes(&self, after: After, variables: &mut Variables) -> Option<Nodes> {
         let (kind, name) = self.kind_and_name();
-        if name == "*" || name.is_empty() {
+        if (name == "*" && kind != "input") || name.is_empty() {
             return None;
         }
         if let Some((document, is_plain)) = self.list(after, variables) {
@@ -244,6 +201,10 @@ impl Wanted<'_> {
         let text = xpath_text(name);
         let input = format!("//input[@name={text} or @id={text}]/@value");
         let all = match kind {
+            "input" if name == "*" => {
+                "//input[string-length(@name)>=20][translate(@name,'0123456789','')!=@name]/@value"
+                    .to_owned()
+            }
             "input" => input,
             "field" => format!("({input}|//textarea[@name={text}])"),
             "choice" => format!("(//select[@name={text}]//option|//*[@name={text}])/@value"),
@@ -255,11 +216,10 @@ impl Wanted<'_> {
             }
             _ => return None,
         };
-        // Markup may come inside JSON, or inside XML.
         let document = match self.media() {
             media if kind == "xml" || ["", "text/html"].contains(&media) => "",
             media if media.ends_with("json") => MARKUP_IN_JSON,
-            _ => r#"body replace "<![CDATA[" """#,
+            _ => PARTIAL_PAGE,
         };
         let all = format!("{all}[.!='']");
         Some(Nodes {
@@ -291,6 +251,23 @@ impl Wanted<'_> {
             "script" => {
                 let before = format!(r#"[^a-zA-Z0-9_$-]{}["'\]\s]*[:=(,][\s\[]*"#, literal(name));
                 Some(literals(r#"body replace "&quot;" "\"""#, before))
+            }
+            "name" => {
+                let pieces: Vec<_> = name.split('*').map(literal).collect();
+                let (own, groups) = match name {
+                    WHOLE_NAME => (RANDOM_NAME.to_owned(), 1),
+                    _ => (pieces.join(r#"([^\]"'<>]+)"#), pieces.len() - 1),
+                };
+                let pattern = regex(&format!(
+                    r#"(?s).*?(?:name|id)=\x5C?["']?{own}[\x5C"'\s>]|.+"#
+                ));
+                let values: String = (1..=groups)
+                    .map(|group| format!("<b>${group}</b>"))
+                    .collect();
+                Some((
+                    format!(r#"body replaceRegex {pattern} "<p>{values}""#),
+                    name == WHOLE_NAME,
+                ))
             }
             "link" => {
                 let spot = Spot::parse(name)?;
@@ -363,7 +340,8 @@ pub fn in_own_form(request: &Request) -> String {
     visit_request(request, |address, field| {
         let is_own = matches!(field.part, Part::Form | Part::Multipart | Part::File)
             && !address.contains('>')
-            && is_tame(field.name);
+            && is_tame(field.name)
+            && !may_vary(field.name);
         if is_own && tests.len() < MAX_FORM_NAMES {
             tests.push(format!("[.//@name={}]", xpath_text(field.name)));
         }

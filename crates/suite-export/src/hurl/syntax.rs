@@ -76,20 +76,30 @@ pub fn quoted(text: &str) -> String {
     Template::from(text).between('"')
 }
 
-/// A line of a header or a section. `name` is not empty.
-pub fn key_value(name: &str, value: &Template) -> String {
-    let mut line = String::new();
-    for (at, character) in name.char_indices() {
-        let is_bracket = at > 0 && "[]".contains(character);
-        if character.is_ascii_alphanumeric() || "_-.@$".contains(character) || is_bracket {
-            line.push(character);
-        } else {
-            code_point(character, &mut line);
+/// What stands before the colon in a header or a section. `name` is not empty.
+pub fn key(name: &Template) -> String {
+    let mut key = String::new();
+    for piece in &name.0 {
+        match piece {
+            Piece::Variable(name) => key.extend(["{{", name, "}}"]),
+            Piece::Text(text) => text.chars().for_each(|character| {
+                let is_bracket = !key.is_empty() && "[]".contains(character);
+                if character.is_ascii_alphanumeric() || "_-.@$".contains(character) || is_bracket {
+                    key.push(character);
+                } else {
+                    code_point(character, &mut key);
+                }
+            }),
         }
     }
+    key
+}
+
+pub fn key_value(name: &str, value: &Template) -> String {
+    let key = key(&name.into());
     match value.bare() {
-        value if value.is_empty() => line + ":\n",
-        value => format!("{line}: {value}\n"),
+        value if value.is_empty() => key + ":\n",
+        value => format!("{key}: {value}\n"),
     }
 }
 

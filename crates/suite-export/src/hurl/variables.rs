@@ -50,8 +50,9 @@ pub struct Sections {
 #[derive(Default)]
 pub struct Variables {
     sections: HashMap<After, Sections>,
-    by_query: HashMap<(After, String), String>,
-    asserted: HashSet<(After, String)>,
+    /// By a hash, since queries are long.
+    by_query: HashMap<(After, blake3::Hash), String>,
+    asserted: HashSet<(After, blake3::Hash)>,
     /// How many variables have had each name, before the number that sets them apart.
     names: HashMap<String, u32>,
     /// Given variables are worked on after this request, once there is one.
@@ -61,8 +62,8 @@ pub struct Variables {
 impl Variables {
     /// No variable is captured twice, so each keeps its value to the end.
     pub fn capture(&mut self, after: After, called: &str, query: String) -> Variable {
-        let known = self.by_query.entry((after, query));
-        let name = known.or_insert_with_key(|(_, query)| {
+        let known = self.by_query.entry((after, blake3::hash(query.as_bytes())));
+        let name = known.or_insert_with(|| {
             let index = match after {
                 After::Opening => 0,
                 After::Request(index) => index,
@@ -86,7 +87,7 @@ impl Variables {
     }
 
     pub fn assert(&mut self, after: After, line: String) {
-        if self.asserted.insert((after, line.clone())) {
+        if self.asserted.insert((after, blake3::hash(line.as_bytes()))) {
             self.sections.entry(after).or_default().asserts.push(line);
         }
     }
