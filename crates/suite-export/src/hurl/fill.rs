@@ -205,10 +205,10 @@ impl Filler {
             .as_ref()
             .and_then(|it| it.account.clone())
             .filter(|_| is_basic);
-        let follows_scheme = !scheme.is_empty() && account.is_none();
+        let scheme_of_secret = if account.is_some() { "" } else { scheme };
         let mut secret = None;
         let filled = Placeholder::replace_all(value, |placeholder| {
-            match self.value_of(&placeholder, address, conduct, follows_scheme) {
+            match self.value_of(&placeholder, address, conduct, scheme_of_secret) {
                 Ok(variable) => self.marks.add(secret.insert(variable).clone()),
                 Err(text) => text,
             }
@@ -245,7 +245,7 @@ impl Filler {
         placeholder: &Placeholder,
         address: &str,
         conduct: Recorded,
-        follows_scheme: bool,
+        scheme: &str,
     ) -> Result<Variable, String> {
         let (name, role) = (&placeholder.name, conduct.role_of(placeholder));
         let variable = match role {
@@ -255,7 +255,7 @@ impl Filler {
                 self.is_login |= placeholder.account.is_some() && !address.starts_with("header:");
                 Some(Variable {
                     is_secret: true,
-                    ..Variable::given(&self.needed.add(placeholder, follows_scheme))
+                    ..Variable::given(&self.needed.add(placeholder, scheme))
                 })
             }
             Role::Cookie => {

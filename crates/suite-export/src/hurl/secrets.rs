@@ -15,8 +15,8 @@ use super::syntax::word;
 #[derive(Debug)]
 struct Need {
     placeholder: Placeholder,
-    /// Whether the files say `Bearer` or the like themselves.
-    follows_scheme: bool,
+    /// `Bearer ` or the like, where the files say it themselves.
+    scheme: String,
 }
 
 /// By the variable's name.
@@ -25,11 +25,11 @@ pub struct Needed(BTreeMap<String, Need>);
 
 impl Needed {
     /// Gives the variable, whose name is the same in every file and every export.
-    pub fn add(&mut self, placeholder: &Placeholder, follows_scheme: bool) -> String {
+    pub fn add(&mut self, placeholder: &Placeholder, scheme: &str) -> String {
         let name = variable_name(placeholder);
         self.0.entry(name.clone()).or_insert_with(|| Need {
             placeholder: placeholder.clone(),
-            follows_scheme,
+            scheme: scheme.to_owned(),
         });
         name
     }
@@ -59,9 +59,9 @@ impl Needed {
                 "the secret {} ends in a space, which Hurl would drop from a file",
                 need.placeholder.name
             );
-            let value = match need.follows_scheme {
-                true => split_scheme(value).1,
-                false => value,
+            let value = match value.strip_prefix(&need.scheme) {
+                Some(rest) => rest,
+                None => split_scheme(value).1,
             };
             text.extend([name, "=", value, "\n"]);
         }
@@ -113,6 +113,18 @@ pub fn write_private(path: &Path, text: &str) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_scheme_is_not_sent_twice() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, "a=SSWS k\nb=bearer k\nc=Token of love\n").unwrap();
+        let mut needed = Needed::default();
+        for (name, scheme) in [("a", "SSWS "), ("b", "Bearer "), ("c", "")] {
+            needed.add(&Placeholder::new(redaction::Role::Secret, name), scheme);
+        }
+        let text = needed.file(&Secrets::open(file.path()).unwrap()).unwrap();
+        assert_eq!(text, "a=k\nb=k\nc=Token of love\n");
+    }
 
     #[test]
     fn different_secrets_get_different_variables() {
