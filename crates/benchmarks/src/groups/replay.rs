@@ -164,38 +164,28 @@ fn shapes(bench: &Bench, port: u16) -> Result<()> {
         Ok(output.write_all(page.repeat(LARGE_BYTES / page.len()).as_bytes())?)
     })?;
     let get = |target| json!({"method": "GET", "target": target, "status": 200});
-    let upload = json!({
-        "method": "POST", "target": "/small", "status": 200,
-        "headers": [["content-type", "application/json"]],
-        "body": {"text": json!({"note": "some words ".repeat(LARGE_BYTES / 11)}).to_string()},
-    });
+    // Made only when needed: a child's peak memory starts at that of this process.
+    let upload = || {
+        json!({
+            "method": "POST", "target": "/small", "status": 200,
+            "headers": [["content-type", "application/json"]],
+            "body": {"text": json!({"note": "some words ".repeat(LARGE_BYTES / 11)}).to_string()},
+        })
+    };
     let table = Table::new(&["suite-replay, 16 at a time", "Time", "CPU", "Peak memory"]);
-    for (name, shape, sessions, requests, request) in [
-        (
-            "long",
-            "one session of 100,000 requests",
-            1,
-            MANY,
-            get("/small"),
-        ),
-        (
-            "many",
-            "100,000 sessions of one request",
-            MANY,
-            1,
-            get("/small"),
-        ),
-        (
-            "downloads",
-            "four responses of 50 MB",
-            4,
-            1,
-            get("/replay-large.html"),
-        ),
-        ("uploads", "four requests of 50 MB", 4, 1, upload),
+    for (name, shape, sessions, requests) in [
+        ("long", "one session of 100,000 requests", 1, MANY),
+        ("many", "100,000 sessions of one request", MANY, 1),
+        ("downloads", "four responses of 50 MB", 4, 1),
+        ("uploads", "four requests of 50 MB", 4, 1),
     ] {
         let suite = format!("replay-{name}.ndjson");
         bench.generate(&suite, |output| {
+            let request = match name {
+                "uploads" => upload(),
+                "downloads" => get("/replay-large.html"),
+                _ => get("/small"),
+            };
             let requests = vec![request.to_string(); requests].join(",");
             for id in 0..sessions {
                 writeln!(
