@@ -57,7 +57,7 @@ static TIME_FIELDS: LazyLock<Regex> = LazyLock::new(|| {
 
 fn spelled_out(form: &str) -> String {
     let time = format!(
-        r"(?:(?:T|,? (?:at |um |à |- )?|[+:-])(?<t>{TIME}|noon|midnight|\d\d?h\d\d|\d\d[.-]\d\d[.-]\d\d){ZONE})?"
+        r"(?:(?:T|,? (?:at |um |à |- )?|[+:.-])(?<t>{TIME}|noon|midnight|\d\d?h\d\d|\d\d[.-]\d\d[.-]\d\d){ZONE})?"
     );
     form.replace("{time}", &time)
         .replace("{clock}", TIME)

@@ -260,3 +260,11 @@ fn an_age_may_be_given_in_quarters() {
         assert_eq!(over_time(MINUTES_LATER, old, new).len(), found, "{old}");
     }
 }
+
+#[test]
+fn a_dot_may_join_a_date_and_its_time() {
+    // Before the session began, so the time alone would not pass for current.
+    let (old, new) = ("2025-03-10.10:05:01", "2025-03-10.10:09:13");
+    assert_eq!(over_time(MINUTES_LATER, old, new), NONE);
+    assert_ne!(over_time(TUESDAY, old, new), NONE);
+}
