@@ -19,7 +19,7 @@ use crate::names::account_rank;
 use crate::opaque::omit_opaque_body;
 use crate::path::{Trail, is_slug};
 use crate::patterns::{Setting, made_up_phone, replace_patterns};
-use crate::quick::may_hold_a_secret;
+use crate::quick::{may_hold_a_pattern, may_hold_a_secret};
 use crate::{
     Key, Placeholder, Role, Sensitivity, cookies, drop_client_headers, is_placeholder,
     is_random_name, is_session_cookie, looks_like_token, made_up_email, named_cookies, redact_text,
@@ -207,7 +207,7 @@ impl<'a> Redactor<'a> {
             } else if address.starts_with("header:cookie>") {
                 // A cookie is judged as a whole.
             } else if let Some(placeholder) = self.by_name(field) {
-                survey.may_have_password = true;
+                survey.may_have_password |= placeholder.is_secret();
                 survey.has_login |= placeholder.account.is_some() && field.part != Part::Header;
                 self.remember(split_credentials(field.key, field.value).1, placeholder);
             } else if field.part == Part::Path {
@@ -389,7 +389,8 @@ impl<'a> Redactor<'a> {
             return made_up;
         }
         let embedded = self.replace_embedded(field.value);
-        let name = if matches!(field.part, Part::Path | Part::Name) || holds_data(field.key) {
+        let is_unfit = || may_hold_a_pattern(field.value.as_bytes()) && holds_data(field.key);
+        let name = if matches!(field.part, Part::Path | Part::Name) || is_unfit() {
             ""
         } else {
             field.key
