@@ -11,6 +11,7 @@
 
 mod bench;
 mod groups;
+mod server;
 mod table;
 mod timing;
 mod traffic;

@@ -9,6 +9,7 @@ use rand_chacha::ChaCha8Rng;
 use serde_json::json;
 use suite_records::{Body, CoverageSummary, Exchange, Response};
 
+use super::tools::coverage::lcov;
 use crate::{Bench, Table};
 
 const EXCHANGES: u32 = 100_000;
@@ -204,7 +205,9 @@ impl Shop {
 
 fn coverage(bench: &Bench) -> Result<()> {
     for seed in [1, 2] {
-        bench.generate(&format!("million-{seed}.lcov"), |out| write_lcov(seed, out))?;
+        bench.generate(&format!("million-{seed}.lcov"), |out| {
+            Ok(out.write_all(lcov(1_000_000, seed).as_bytes())?)
+        })?;
     }
     let ours = "coverage-diff -q --max-lost 100% million-1.lcov million-2.lcov";
     let table = Table::new(&[
@@ -248,26 +251,5 @@ fn coverage(bench: &Bench) -> Result<()> {
         &"",
         &"",
     ]);
-    Ok(())
-}
-
-fn write_lcov(seed: u64, out: &mut dyn Write) -> Result<()> {
-    let mut random = ChaCha8Rng::seed_from_u64(seed);
-    for file in 0..2_500 {
-        writeln!(out, "TN:\nSF:/app/src/module{}/file{file}.php", file / 50)?;
-        let mut hits = 0;
-        for line in 0..400 {
-            // Lines run, or do not, in stretches.
-            if random.random_ratio(1, 6) {
-                hits = if random.random_bool(0.6) {
-                    random.random_range(1..500)
-                } else {
-                    0
-                };
-            }
-            writeln!(out, "DA:{},{hits}", 1 + line + line / 3)?;
-        }
-        writeln!(out, "end_of_record")?;
-    }
     Ok(())
 }

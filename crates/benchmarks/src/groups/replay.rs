@@ -2,14 +2,13 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
-use std::process::{Child, Stdio};
-use std::thread::sleep;
+use std::net::TcpStream;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use serde_json::json;
 
+use crate::server::{Server, free_port, install, page};
 use crate::{Bench, Table};
 
 const SESSIONS: usize = 2_000;
@@ -20,82 +19,12 @@ const MANY: usize = 100_000;
 const LARGE_BYTES: usize = 50_000_000;
 const LATENCY_SAMPLES: usize = 3_000;
 
-/// A server that is stopped when this is dropped.
-struct Server(Child);
-
-impl Server {
-    fn start(bench: &Bench, command: &str, port: u16) -> Result<Self> {
-        let script = format!("PATH=$PATH:/usr/sbin:replay-peers/bin; exec {command}");
-        let server = Self(bench.command(&script)?.stdout(Stdio::null()).spawn()?);
-        for _ in 0..200 {
-            if TcpStream::connect(("127.0.0.1", port)).is_ok() {
-                return Ok(server);
-            }
-            sleep(Duration::from_millis(50));
-        }
-        bail!("`{command}` did not start")
-    }
-
-    /// One process, with no workers to outlive it.
-    fn nginx(bench: &Bench, port: u16, http: &str, location: &str) -> Result<Self> {
-        let temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
-            .map(|kind| format!("{kind}_temp_path replay-nginx;"))
-            .concat();
-        let config = format!(
-            "daemon off; master_process off; pid replay-nginx.pid; events {{}}
-            http {{ {temporary} access_log off; keepalive_requests 1000000; default_type text/html; client_max_body_size 0; {http}
-            server {{ listen 127.0.0.1:{port}; location /small {{ return 200 ok; }}
-            location /replay-large.html {{ root .; }} location / {{ {location} }} }} }}"
-        );
-        fs::write(bench.path("replay-nginx.conf"), config)?;
-        Self::start(
-            bench,
-            "nginx -p \"$PWD\" -e stderr -c replay-nginx.conf",
-            port,
-        )
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
-
-fn free_port() -> Result<u16> {
-    Ok(TcpListener::bind("127.0.0.1:0")?.local_addr()?.port())
-}
-
 pub fn run(bench: &Bench) -> Result<()> {
-    bench.output(
-        "PATH=$PATH:/usr/sbin:replay-peers/bin
-        missing=$(for peer in k6 nginx; do command -v $peer > /dev/null || echo $peer; done)
-        [ -z \"$missing\" ] || micromamba create -q -y -p ./replay-peers -c conda-forge $missing",
-    )?;
-    let port = free_port()?;
-    let page = format!(
-        "add_header Set-Cookie 'sid=$connection-0123456789abcdef; Path=/'; return 200 '{}';",
-        page()
-    );
-    let _application = Server::nginx(bench, port, "", &page)?;
+    let (_application, port) = Server::application(bench)?;
+    install(bench, "k6")?;
     against_k6(bench, port)?;
     shapes(bench, port)?;
     against_nginx(bench, port)
-}
-
-/// About 3.5 kB, with 30 links and a token that is new every time.
-fn page() -> String {
-    let entry = |book| {
-        format!(
-            r#"<li class="book"><a href="/books/{book}">A book with a title</a> by an author, <span>in stock</span></li>"#
-        )
-    };
-    let list: String = (0..30).map(entry).collect();
-    let form = r#"<form action="/cart" method="post"><input type="hidden" name="seal" value="$request_id"><button>Buy</button></form>"#;
-    format!(
-        "<!doctype html><html><head><title>Shop</title></head><body><ul>{list}</ul>{form}</body></html>"
-    )
 }
 
 fn write_suite(output: &mut dyn Write, has_tokens: bool) -> Result<()> {

@@ -5,7 +5,7 @@ use std::fs;
 use anyhow::Result;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use suite_records::{Reader, Session};
+use suite_records::{Kind, Reader, Session};
 
 use crate::Bench;
 
@@ -144,12 +144,17 @@ pub(super) fn in_each_format(bench: &Bench, folder: &str, lines: u32) -> Result<
 
 /// From the folder's `log`, makes `sessions` and `reports/`.
 pub(super) fn for_each_session(bench: &Bench, folder: &str) -> Result<()> {
-    let sessions = bench.output(&format!(
-        "cd {folder}; mkdir reports; log2sess -q log | tee sessions"
+    bench.output(&format!(
+        "cd {folder}; mkdir reports; log2sess -q log > sessions"
     ))?;
-    Reader::new(sessions.as_bytes(), "sessions").for_each(|line| {
-        let session: Session = line.parse()?;
-        let path = bench.path(&format!("{folder}/reports/{}-0.lcov", &*session.id));
-        Ok(fs::write(path, LCOV.report(2_000, line.number))?)
-    })
+    let sessions = Reader::open(&bench.path(&format!("{folder}/sessions")))?;
+    for (seed, session) in (0..).zip(sessions.read_all::<Session>(Kind::Session)?) {
+        let path = bench.path(&format!("{folder}/reports/{}-0.lcov", session.id));
+        fs::write(path, lcov(2_000, seed))?;
+    }
+    Ok(())
+}
+
+pub fn lcov(lines: u32, seed: u64) -> String {
+    LCOV.report(lines, seed)
 }

@@ -1,6 +1,6 @@
 //! Every tool, and each option that has a cost, on a small input, a usual one and ten times that.
 
-mod coverage;
+pub(super) mod coverage;
 mod sections;
 
 use std::fs;
@@ -8,6 +8,7 @@ use std::fs;
 use anyhow::Result;
 use suite_cli::grouped;
 
+use crate::server::Server;
 use crate::{Bench, Table};
 
 /// Commands that share their inputs.
@@ -32,6 +33,7 @@ pub fn run(bench: &Bench) -> Result<()> {
         "Growth",
         "Its peak memory",
     ]);
+    let (_application, port) = Server::application(bench)?;
     for section in sections::ALL {
         let [small, usual, large] = section
             .sizes
@@ -44,13 +46,13 @@ pub fn run(bench: &Bench) -> Result<()> {
             &"",
             &"",
         ]);
-        section.time(bench, &table)?;
+        section.time(bench, port, &table)?;
     }
     Ok(())
 }
 
 impl Section {
-    fn time(&self, bench: &Bench, table: &Table) -> Result<()> {
+    fn time(&self, bench: &Bench, port: u16, table: &Table) -> Result<()> {
         let folders = self.sizes.map(|size| format!("tools/{size}"));
         // What a stopped run left may be of another section.
         bench.output("rm -rf tools")?;
@@ -58,7 +60,7 @@ impl Section {
             fs::create_dir_all(bench.path(folder))?;
             (self.generate)(bench, folder, size)?;
             bench.output(&format!(
-                "cd {folder}; {{ {}\n}} 2> said || ! cat said >&2; sync",
+                "cd {folder}; URL=http://127.0.0.1:{port}; {{ {}\n}} 2> said || ! cat said >&2; sync",
                 self.prepare
             ))?;
         }
@@ -68,7 +70,7 @@ impl Section {
                 bench.output(&format!("cd {folder}; {reset}"))?;
                 // Status 1 says that there are differences.
                 bench.time_once(&format!(
-                    "cd {folder}; {{ {command}; }} 2> said || (($? == 1)) || ! cat said >&2"
+                    "cd {folder}; URL=http://127.0.0.1:{port}; {{ {command}; }} 2> said || (($? == 1)) || ! cat said >&2"
                 ))
             };
             let [small, usual, large] = folders.each_ref().map(time);

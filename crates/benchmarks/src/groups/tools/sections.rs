@@ -8,7 +8,7 @@ use crate::{Bench, Traffic};
 const STREAMS: &str = "log2sess log | tee sessions | ctx | lattice > lattice
     ctx --learn-routes sessions > routes; reduce lattice > suite";
 
-pub(super) const ALL: [Section; 6] = [
+pub(super) const ALL: [Section; 7] = [
     Section {
         unit: "Sessions on 500 pages",
         sizes: [1_000, 100_000, 1_000_000],
@@ -41,6 +41,7 @@ pub(super) const ALL: [Section; 6] = [
             "rm -f store; suite-update --store store lattice",
             "suite-update --store store --context",
             "suite-report lattice suite",
+            "suite-export --to har sessions",
         ],
     },
     Section {
@@ -108,6 +109,24 @@ pub(super) const ALL: [Section; 6] = [
             "cp lattice saved; lattice --add-to saved one",
             "reduce --level-rule closest lattice",
             "suite-report --format svg lattice",
+        ],
+    },
+    Section {
+        unit: "Sessions to replay, against nginx",
+        sizes: [100, 1_000, 10_000],
+        generate: |bench, folder, size| log(bench, folder, Traffic::new(size)),
+        // Every request is a GET that nginx answers as recorded.
+        prepare: r#"log2sess log | sed 's/"POST"/"GET"/g; s/"status":[0-9]*/"status":200/g' > suite
+            for replay in old again new; do suite-replay --target $URL -j 16 suite > $replay; done
+            sed 's/in stock/sold out/' new > faulty"#,
+        commands: &[
+            "suite-replay --target $URL suite",
+            "suite-replay --target $URL --jobs 16 suite",
+            "replay-diff old new",
+            "replay-diff old faulty --junit junit",
+            "replay-diff old faulty --noise again",
+            "suite-report suite old",
+            "suite-export --to hurl --out tests suite",
         ],
     },
     Section {
