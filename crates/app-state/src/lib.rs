@@ -42,7 +42,6 @@ use command::{Running, UserCommand};
 pub use flags::StateFlags;
 use keeper::Keeper;
 use session::SessionRef;
-pub use session::session_key;
 
 /// What happens around each session of one replay. Any error must stop that replay.
 pub struct AppState {

@@ -1,3 +1,4 @@
+use std::io::{Sink, Write};
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -5,7 +6,8 @@ use anyhow::Result;
 use concept_analysis::{Context, Lattice, Limit, TooLarge, count_concepts};
 use context_formats::Format;
 use serde::Serialize;
-use suite_cli::{Console, Outcome, Output, Tool, counted};
+use suite_cli::{Console, Outcome, Tool, counted};
+use suite_records::{Reader, Writer};
 
 use crate::concepts::{describe, write_short, write_whole};
 use crate::input::{Input, format_of};
@@ -78,7 +80,7 @@ struct Count {
 }
 
 fn write_count(input: Input, limit: Limit, console: &mut Console) -> Result<()> {
-    let relation = read(input, None)?;
+    let relation = read::<Sink>(input, None)?;
     let concepts =
         count(&relation.context, limit, console).map_err(|cause| refusal(cause, limit))?;
     console.out.record(&Count {
@@ -97,6 +99,16 @@ fn write_full(input: Input, limit: Limit, console: &mut Console) -> Result<()> {
     let (size, time) = (describe(&lattice), start.elapsed());
     write_whole(&relation, &lattice, &mut console.out)?;
     console.summary(format_args!("{relation}: {size}; built in {time:.1?}"))
+}
+
+/// Writes what `lattice --full` does for a stream of rows, and gives the number of concepts.
+pub fn write_lattice(rows: Reader<'static>, out: &mut Writer<impl Write>) -> Result<usize> {
+    let relation = read(Input::records(rows)?, Some(out))?;
+    let limit = LimitFlags::default().for_refusal();
+    let built = Lattice::build(&relation.context, limit, &|_| {});
+    let lattice = built.map_err(|cause| refusal(cause, limit))?;
+    write_whole(&relation, &lattice, out)?;
+    Ok(lattice.intents().len())
 }
 
 /// Writes the whole lattice if it is small, and else the short form.
@@ -120,7 +132,7 @@ fn write_either(input: Input, limit: Limit, console: &mut Console) -> Result<()>
 }
 
 /// Reads all objects, and starts the lattice's stream if there is somewhere to write it.
-fn read(input: Input, mut out: Option<&mut Output>) -> Result<Relation> {
+fn read<W: Write>(input: Input, mut out: Option<&mut Writer<W>>) -> Result<Relation> {
     let origin = input.origin.clone();
     if let Some(out) = &mut out {
         out.record(&origin.open_record())?;

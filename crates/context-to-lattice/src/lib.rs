@@ -4,11 +4,16 @@
 //! chooses between the whole and the short form, and keeps saved lattices.
 //!
 //! ```
-//! use clap::Parser;
-//! use context_to_lattice::Cli;
+//! use suite_records::{Reader, Writer};
 //!
-//! assert!(Cli::try_parse_from(["lattice", "--from", "fimi", "--full"]).is_ok());
-//! assert!(Cli::try_parse_from(["lattice", "--full", "--count"]).is_err());
+//! let rows = r#"{"type":"row","session":"tea","attrs":["hot"]}
+//!               {"type":"row","session":"latte","attrs":["hot","milk"]}"#;
+//! let mut out = Writer::new(Vec::new(), "example");
+//! let size = context_to_lattice::write_lattice(Reader::new(rows.as_bytes(), "rows"), &mut out)?;
+//! assert_eq!(size, 2);
+//! let written = String::from_utf8(out.into_inner()?)?;
+//! assert!(written.contains(r#""level":1,"lower":[0],"sessions":["tea"],"intent":["hot"]"#));
+//! # anyhow::Ok(())
 //! ```
 
 mod cli;
@@ -21,6 +26,6 @@ mod records;
 mod saved;
 mod update;
 
-pub use cli::Cli;
+pub use cli::{Cli, write_lattice};
 
 const NAME: &str = "context-to-lattice";

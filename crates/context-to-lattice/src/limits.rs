@@ -12,7 +12,7 @@ const SMALL: Limit = Limit {
 
 const DEFAULT_MIB: u64 = 2048;
 
-#[derive(clap::Args, Clone, Copy)]
+#[derive(clap::Args, Clone, Copy, Default)]
 pub(crate) struct LimitFlags {
     /// The most concepts in a whole lattice [default: 50000; none with --full, --count, --add-to]
     #[arg(long, value_name = "N")]

@@ -5,8 +5,9 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use coverage_formats::{Coverage, ReportFolder};
+use serde::Deserialize;
 use suite_cli::{Console, counted};
-use suite_records::{Kind, SessionHead};
+use suite_records::Kind;
 
 pub(crate) fn read(console: &Console, path: &Path, suite: Option<&Path>) -> Result<Coverage> {
     if !path.is_dir() {
@@ -34,17 +35,17 @@ pub(crate) fn read(console: &Console, path: &Path, suite: Option<&Path>) -> Resu
 
 /// A suite's sessions by id and occurrence, numbered as a replay numbers them.
 fn sessions(console: &Console, suite: &Path) -> Result<Vec<(String, u32)>> {
-    let mut seen = HashMap::<String, u32>::new();
-    let mut sessions = Vec::new();
-    console.records(Some(suite))?.for_each(|line| {
-        if line.kind == Kind::Session {
-            let id = line.parse::<SessionHead>()?.id.to_string();
-            let earlier = seen.entry(id.clone()).or_default();
-            sessions.push((id, *earlier));
-            *earlier += 1;
-        }
-        Ok(())
-    })?;
+    #[derive(Deserialize)]
+    struct Named {
+        id: String,
+    }
+
+    let sessions: Vec<Named> = console.records(Some(suite))?.read_all(Kind::Session)?;
     ensure!(!sessions.is_empty(), "{} holds no session", suite.display());
-    Ok(sessions)
+    let mut seen = HashMap::<String, u32>::new();
+    let numbered = sessions.into_iter().map(|Named { id }| {
+        let last = seen.entry(id.clone()).and_modify(|last| *last += 1);
+        (id, *last.or_default())
+    });
+    Ok(numbered.collect())
 }

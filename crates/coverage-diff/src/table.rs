@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use suite_cli::{counted, grouped, printable};
-use suite_records::{CoverageCounts, LineRange};
+use suite_records::{CoverageCounts, LineRange, spell_ranges};
 
 use crate::Difference;
 
@@ -51,7 +51,7 @@ fn row(name: String, counts: &CoverageCounts, lost_lines: &[LineRange]) -> [Stri
         share(counts.b_covered, counts.b_total),
         grouped(counts.lost),
         grouped(counts.gained),
-        ranges(lost_lines),
+        spell_ranges(lost_lines, RANGES_SHOWN),
     ]
 }
 
@@ -61,19 +61,4 @@ fn share(covered: u64, total: u64) -> String {
     }
     let percent = covered as f64 * 100.0 / total as f64;
     format!("{}/{} {percent:5.1}%", grouped(covered), grouped(total))
-}
-
-fn ranges(ranges: &[LineRange]) -> String {
-    let spelled = |&(first, last): &LineRange| {
-        if first == last {
-            first.to_string()
-        } else {
-            format!("{first}-{last}")
-        }
-    };
-    let mut shown: Vec<_> = ranges.iter().take(RANGES_SHOWN).map(spelled).collect();
-    if ranges.len() > RANGES_SHOWN {
-        shown.push("…".to_owned());
-    }
-    shown.join(", ")
 }

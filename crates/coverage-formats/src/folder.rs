@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use app_state::session_key;
-use suite_records::map_in_order;
+use suite_records::{map_in_order, session_key};
 use walkdir::WalkDir;
 
 use crate::Coverage;

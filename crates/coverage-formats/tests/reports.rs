@@ -117,7 +117,7 @@ fn a_declared_entity_is_not_expanded() {
 fn a_folder_is_read_by_session() {
     let folder = tempfile::tempdir().unwrap();
     fs::create_dir(folder.path().join("cc.0")).unwrap();
-    let odd = app_state::session_key("Odd/Id", 0) + ".lcov";
+    let odd = suite_records::session_key("Odd/Id", 0) + ".lcov";
     let names = [
         "aa.0.lcov",
         "aa.1.trace.info",

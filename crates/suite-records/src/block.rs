@@ -84,7 +84,7 @@ impl<'a> Line<'a> {
         anyhow!("{}: {cause}", place(self.source, self.number))
     }
 
-    fn broken(&self, error: &serde_json::Error) -> Error {
+    pub(crate) fn broken(&self, error: &serde_json::Error) -> Error {
         // serde_json counts lines within the record, which would contradict ours.
         let message = error.to_string();
         let cause = message

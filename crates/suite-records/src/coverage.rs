@@ -5,6 +5,19 @@ use serde::{Deserialize, Serialize};
 /// The first and last line of a run of lines.
 pub type LineRange = (u32, u32);
 
+/// The first `most` runs, as in `3, 7-9, …`.
+pub fn spell_ranges(ranges: &[LineRange], most: usize) -> String {
+    let spelled = ranges
+        .iter()
+        .take(most)
+        .map(|&(first, last)| match first == last {
+            true => first.to_string(),
+            false => format!("{first}-{last}"),
+        });
+    let more = (ranges.len() > most).then(|| "…".to_owned());
+    Vec::from_iter(spelled.chain(more)).join(", ")
+}
+
 /// How the coverage of A and B compares, for one file or for all.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]

@@ -32,13 +32,14 @@ mod plain;
 mod reader;
 pub mod scan;
 mod session;
+mod session_key;
 mod text;
 mod writer;
 
 pub use block::{Block, Kind, Line};
 pub use body::Body;
 pub use capture::{Capture, Offered};
-pub use coverage::{CoverageCounts, CoverageSummary, FileCoverage, LineRange};
+pub use coverage::{CoverageCounts, CoverageSummary, FileCoverage, LineRange, spell_ranges};
 pub use exchange::{Departure, Exchange, Rebound, Response};
 pub use finding::{Comparison, Excerpt, Finding, Sighting};
 pub use frame::{Close, Failure, Open, UpstreamFailure};
@@ -48,6 +49,7 @@ pub use parallel::{map_in_order, map_sized_in_order};
 pub use plain::{PlainRequest, PlainSession};
 pub use reader::Reader;
 pub use session::{Expected, Headers, LiveValue, Request, Session, SessionHead, header, rank};
+pub use session_key::session_key;
 pub use text::Text;
 pub use writer::{Writer, append_escaped, append_record};
 

@@ -4,10 +4,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use ndjson_stream::engine::NdjsonEngine;
+use serde::de::DeserializeOwned;
 
 use crate::block::place;
 use crate::frame::Frames;
-use crate::{Block, Line, LineChunks, MAX_RECORD_BYTES, decode_text};
+use crate::{Block, Kind, Line, LineChunks, MAX_RECORD_BYTES, decode_text};
 
 /// A stream of records, as an iterator of [`Block`]s.
 ///
@@ -43,6 +45,27 @@ impl<'a> Reader<'a> {
     pub fn for_each(self, mut visit: impl FnMut(Line) -> Result<()>) -> Result<()> {
         self.into_iter()
             .try_for_each(|block| block?.lines().try_for_each(&mut visit))
+    }
+
+    /// Every record of one kind, owned. For streams as small as a suite.
+    pub fn read_all<T: DeserializeOwned>(self, kind: Kind) -> Result<Vec<T>> {
+        let mut engine = NdjsonEngine::new();
+        let mut records = Vec::new();
+        self.for_each(|line| {
+            if line.kind != kind {
+                return line.check();
+            }
+            engine.input(line.text);
+            engine.input("\n");
+            records.extend(
+                engine
+                    .pop()
+                    .transpose()
+                    .map_err(|error| line.broken(&error))?,
+            );
+            Ok(())
+        })?;
+        Ok(records)
     }
 
     fn read_block(&mut self) -> Result<Option<Block>> {

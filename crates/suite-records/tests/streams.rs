@@ -1,6 +1,8 @@
 use std::io::{self, Read, Write};
 
-use suite_records::{Close, Kind, LineChunks, Open, Reader, Row, Writer, map_in_order, rank};
+use suite_records::{
+    Close, Kind, LineChunks, Open, Reader, Row, Session, Writer, map_in_order, rank,
+};
 
 const ROW: &str = r#"{"type":"row","session":"a","attrs":["GET /"]}"#;
 const OPEN: &str = r#"{"type":"open","tool":"t","format":1}"#;
@@ -65,6 +67,14 @@ fn closed_streams_can_be_joined_but_do_not_mend_a_cut_one() {
     assert_eq!(rows(whole.repeat(2).as_bytes()).unwrap().len(), 2);
     let error = rows(format!("{OPEN}\n{whole}").as_bytes()).unwrap_err();
     assert!(error.contains("opened it at line 1 "), "{error}");
+}
+
+#[test]
+fn owned_records_are_read_to_the_last_line() {
+    let text = format!("{ROW}\n{{\"type\":\"session\",\"id\":\"s\",\"requests\":[]}}");
+    let sessions = Reader::new(text.as_bytes(), "in").read_all::<Session>(Kind::Session);
+    let ids = sessions.unwrap().into_iter().map(|session| session.id);
+    assert_eq!(Vec::from_iter(ids), ["s"]);
 }
 
 #[test]

@@ -78,7 +78,7 @@ fn an_id_stays_text() {
 
     assert_eq!(scratch.read("seen"), format!("{id} 2"));
     assert!(!marker.exists());
-    let key = app_state::session_key(&id, 2);
+    let key = suite_records::session_key(&id, 2);
     assert!(scratch.path(&format!("store/states/{key}.json")).exists());
 }
 

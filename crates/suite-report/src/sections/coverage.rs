@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use suite_records::{CoverageSummary, FileCoverage, LineRange};
+use suite_records::{CoverageSummary, FileCoverage, spell_ranges};
 
 use super::{Notice, Tone};
 use crate::text::{self, Count, Share};
@@ -64,8 +64,8 @@ impl Coverage {
             b_covered: Count(counts.b_covered),
             lost: Count(counts.lost),
             gained: Count(counts.gained),
-            lost_lines: ranges(&lost_lines),
-            gained_lines: ranges(&gained_lines),
+            lost_lines: spell_ranges(&lost_lines, LISTED_RANGES),
+            gained_lines: spell_ranges(&gained_lines, LISTED_RANGES),
         });
         if self.listed.len() >= 2 * LISTED_FILES {
             self.keep_the_worst();
@@ -128,20 +128,4 @@ impl Coverage {
             ..Notice::new(tone, "coverage", headline, detail)
         }
     }
-}
-
-/// `3, 7–9`.
-fn ranges(ranges: &[LineRange]) -> String {
-    let range = |&(first, last): &LineRange| {
-        if first == last {
-            first.to_string()
-        } else {
-            format!("{first}–{last}")
-        }
-    };
-    let mut shown: Vec<String> = ranges.iter().take(LISTED_RANGES).map(range).collect();
-    if ranges.len() > LISTED_RANGES {
-        shown.push("…".to_owned());
-    }
-    shown.join(", ")
 }
