@@ -2,6 +2,7 @@
 #
 #   make          feeds the logs that are new, and writes suite.ndjson, ci.ndjson and report.html
 #   make flush    also feeds the sessions that were still open at the end of the last log
+#   make reset    forgets all that was fed, so that the next run starts from the logs that are there
 #
 # After any failure, run it again. See docs/nightly.md.
 
@@ -19,44 +20,42 @@ BUDGET = 2000
 
 SHELL := bash
 .SHELLFLAGS := -eo pipefail -c
-.NOTPARALLEL:
-.PHONY: all flush
+.PHONY: all flush reset FORCE
+# Or make would delete the store when it is interrupted.
+.PRECIOUS: suite.db
 
-logs := $(sort $(wildcard $(LOG_DIR)/$(LOG_NAMES)))
-# A log that is compressed a night later is still the same log.
-plain_name = $(notdir $(if $(filter %.gz %.zst %.xz %.bz2,$1),$(basename $1),$1))
-
-# Feeds the store from log2sess's arguments $1, and lists who came and went in the file $2.
+# Feeds the store from log2sess's argument $1.
 feed = $(SESSIONS) --carry open.ndjson $1 | $(ROWS) | \
-	suite-update --store suite.db -k $(K) --changes $2 > /dev/null
+	suite-update --store suite.db -k $(K) --changes changes.ndjson > /dev/null
 
 # A failed command leaves the old file in place.
 into = > $@.new && mv $@.new $@ || { rm -f $@.new; exit 2; }
 
 all: suite.ndjson ci.ndjson report.html
 
-# nights/LOG lists that night's changes, and marks the log as fed.
-define night
-nights/$(call plain_name,$1): $1 | nights
-	$$(call feed,'$$<',changes.ndjson)
-	cp changes.ndjson '$$@'
-nights += nights/$(call plain_name,$1)
-endef
-$(foreach log,$(logs),$(eval $(call night,$(log))))
+# nights/LOG marks a log as fed, also once it is compressed, and lists who came and went with it.
+suite.db: FORCE
+	@[[ -e $@ || ! -e nights ]] || { echo 'the store $@ is gone: restore it, or run make reset' >&2; exit 2; }
+	@shopt -s failglob extglob; \
+	for log in "$(LOG_DIR)"/$(LOG_NAMES); do \
+		name=$${log##*/}; night=nights/$${name%.@(gz|zst|xz|bz2)}; \
+		if [[ $$night -nt $$log ]]; then continue; fi; \
+		$(call feed,"$$log"); \
+		if [[ -e $@ ]]; then mkdir -p nights; cp changes.ndjson "$$night"; fi; \
+	done
 
-nights:
-	mkdir $@
+suite.ndjson: suite.db Makefile
+	suite-update --quiet --store $< -k $(K) < /dev/null $(into)
 
-suite.ndjson: $(nights) $(wildcard suite.db)
-	$(if $(logs),,$(error no log matches $(LOG_DIR)/$(LOG_NAMES)))
-	suite-update --quiet --store suite.db -k $(K) < /dev/null $(into)
-
-ci.ndjson: suite.ndjson Makefile
-	suite-update --quiet --store suite.db --context < /dev/null | reduce --budget $(BUDGET) --cost requests $(into)
+ci.ndjson: suite.db Makefile
+	suite-update --quiet --store $< --context < /dev/null | reduce --budget $(BUDGET) --cost requests $(into)
 
 report.html: suite.ndjson
-	suite-report suite.ndjson changes.ndjson -o $@
+	suite-report $< changes.ndjson -o $@
 
-flush: $(nights)
-	$(call feed,--flush,changes.ndjson)
+flush: suite.db
+	$(call feed,--flush)
 	$(MAKE) all
+
+reset:
+	rm -rf suite.db suite.db-journal nights open.ndjson

@@ -24,7 +24,7 @@ fn seven_nights_give_the_suite_of_one_run_with_ctx_or_with_jq() {
                 cp $log logs; last=logs/${{log#week/}}
                 {make}
             done
-            {make} --question
+            {make} 2> said; [ ! -s said ]
             {make} flush
             log2sess all.log | {rows} | reduce -k 2 | cmp - suite.ndjson
             (( $(ls nights | wc -l) == 7 && $(wc -l < suite.ndjson) > 10 ))
@@ -38,7 +38,7 @@ fn seven_nights_give_the_suite_of_one_run_with_ctx_or_with_jq() {
 fn a_failed_night_changes_nothing_and_is_made_up_for() {
     let shell = week_of_logs();
     let make = format!("make LOG_DIR=logs ROWS='{JQ}'");
-    shell.fails(&make, "no log matches logs/access.log-*");
+    shell.fails(&make, "no match: logs/access.log-*");
     shell.ok(&format!(
         "mv week/*[1-3] logs; {make}; cp suite.db before.db; cp suite.ndjson before.ndjson"
     ));
@@ -56,5 +56,18 @@ fn a_failed_night_changes_nothing_and_is_made_up_for() {
 
     shell.ok(&format!(
         "{make} flush; log2sess all.log | {JQ} | reduce -k 2 | cmp - suite.ndjson"
+    ));
+}
+
+#[test]
+fn a_lost_store_is_not_started_again_from_one_night() {
+    let shell = week_of_logs();
+    let make = "make LOG_DIR='site: logs'";
+    shell.ok(&format!(
+        "mv week 'site: logs'; {make}; cp suite.ndjson before.ndjson; rm suite.db"
+    ));
+    shell.fails(make, "the store suite.db is gone");
+    shell.ok(&format!(
+        "make reset; {make}; cmp suite.ndjson before.ndjson"
     ));
 }
