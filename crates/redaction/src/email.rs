@@ -67,6 +67,15 @@ pub fn renumber_emails(session: &mut [u8]) {
     }
 }
 
+/// Makes all made-up addresses in a text one, for comparing sessions, which each have their own.
+pub fn level_emails(text: &mut String) {
+    if PREFIXES.find(text.as_bytes()).is_some() {
+        let mut bytes = std::mem::take(text).into_bytes();
+        replace_plain_marks(&mut bytes, &mut |_| 0);
+        *text = String::from_utf8_lossy(&bytes).into_owned();
+    }
+}
+
 fn replace_marks(json: &mut [u8], new: &mut dyn FnMut(u64) -> u64) {
     replace_plain_marks(json, new);
     let mut at = 0;

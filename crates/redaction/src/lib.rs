@@ -31,7 +31,7 @@ mod values;
 
 pub use address::{addresses_in, redact_host};
 pub use cookie::{cookies, is_cookie_name, named_cookies};
-pub use email::{is_made_up_email, made_up_email, renumber_emails};
+pub use email::{is_made_up_email, level_emails, made_up_email, renumber_emails};
 pub use headers::{drop_client_headers, split_credentials, split_scheme};
 pub use key::Key;
 pub use names::{

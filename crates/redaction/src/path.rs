@@ -8,12 +8,28 @@ pub(crate) const SHORTEST_KEY: usize = 20;
 /// An account's id, and one more segment, may stand between the word and the key.
 const MAX_DISTANCE: usize = 3;
 
-/// The starts of words after which a link's random part is what lets its holder in.
+/// The words after which a link's random part is what lets its holder in.
 #[rustfmt::skip]
-const TELLING_STEMS: [&str; 9] = [
-    "hook", "webhook", "incomingwebhook", "reset", "verif", "confirm", "activat", "invit",
-    "unsubscribe",
+const ACTIONS: [&str; 12] = [
+    "reset", "verify", "verification", "confirm", "confirmation", "activate", "activation",
+    "invite", "invites", "invitation", "invitations", "unsubscribe",
 ];
+
+/// What an action may be joined to, as in `resetpassword`.
+const OBJECTS: [&str; 4] = ["", "password", "email", "account"];
+
+/// These tell only at the end of a segment: `react-hook-form` is a name.
+const HOOKS: [&str; 6] = [
+    "hook",
+    "hooks",
+    "webhook",
+    "webhooks",
+    "webhookb",
+    "incomingwebhook",
+];
+
+/// What follows these is a revision, whatever its repository is called.
+const REVISIONS: [&str; 6] = ["commit", "commits", "tree", "blob", "raw", "blame"];
 
 /// The segments of a path so far.
 #[derive(Default)]
@@ -25,35 +41,50 @@ impl Trail {
         if before.is_empty() {
             self.0.clear();
         }
-        let name = may_be_key(segment).then(|| self.telling_word()).flatten();
+        let is_candidate = may_be_key(segment) && !REVISIONS.contains(&before);
+        let name = is_candidate.then(|| self.telling_word()).flatten();
         self.0.extend(["/", segment]);
         name
     }
 
     fn telling_word(&self) -> Option<String> {
-        let latest = self.0.rsplit('/');
-        let mut pairs = latest.clone().skip(1).zip(latest).take(MAX_DISTANCE);
-        pairs.find_map(|(before, segment)| telling_word(before, segment))
+        let latest = Vec::from_iter(self.0.rsplit('/').take(MAX_DISTANCE));
+        // Slack's webhooks read `/services/TEAM/BOT/KEY`.
+        if let [bot, team, "services"] = latest[..]
+            && team.starts_with('T')
+            && bot.starts_with('B')
+        {
+            return Some("webhook".to_owned());
+        }
+        latest
+            .into_iter()
+            .find(|segment| is_telling(segment))
+            .map(str::to_owned)
     }
 }
 
-fn telling_word(before: &str, segment: &str) -> Option<String> {
-    // Slack's webhooks read `/services/TEAM/BOT/KEY`.
-    let is_slack_id = |text: &str, letter| {
-        text.len() >= 4
-            && text.starts_with(letter)
-            && text
-                .bytes()
-                .all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
+fn is_telling(segment: &str) -> bool {
+    if !(4..=24).contains(&segment.len()) || looks_like_token(segment) || is_slug(segment) {
+        return false;
+    }
+    let is_action = |word: &String| {
+        let mut objects = ACTIONS
+            .iter()
+            .filter_map(|action| word.strip_prefix(action));
+        objects.any(|object| OBJECTS.contains(&object))
     };
-    if is_slack_id(before, 'T') && is_slack_id(segment, 'B') {
-        return Some("webhook".to_owned());
-    }
-    if !(4..=24).contains(&segment.len()) || looks_like_token(segment) {
-        return None;
-    }
-    let is_telling = |word: &String| TELLING_STEMS.iter().any(|stem| word.starts_with(stem));
-    (!is_slug(segment) && words(segment).iter().any(is_telling)).then(|| segment.to_owned())
+    let words = words(segment);
+    words.iter().any(is_action)
+        || words
+            .last()
+            .is_some_and(|last| HOOKS.contains(&last.as_str()))
+}
+
+/// The first digits are a time, and Crockford's alphabet lacks four letters.
+fn is_ulid(segment: &str) -> bool {
+    let is_digit =
+        |byte: u8| byte.is_ascii_digit() || (byte.is_ascii_uppercase() && !b"ILOU".contains(&byte));
+    segment.len() == 26 && segment.starts_with("01") && segment.bytes().all(is_digit)
 }
 
 /// `how-to-reset-a-router` speaks of a reset, and has no key after it.
@@ -61,7 +92,7 @@ pub(crate) fn is_slug(segment: &str) -> bool {
     words(segment).len() > 3
 }
 
-/// UUIDs, object ids and slugs name things, and a replay needs them.
+/// UUIDs, ULIDs, object ids and slugs name things, and a replay needs them.
 pub(crate) fn may_be_key(segment: &str) -> bool {
     let is_hexadecimal = segment.bytes().all(|byte| byte.is_ascii_hexdigit());
     segment.len() >= if is_hexadecimal { 32 } else { SHORTEST_KEY }
@@ -70,5 +101,6 @@ pub(crate) fn may_be_key(segment: &str) -> bool {
             .any(|run| run.len() >= 12 && !run.bytes().all(|byte| byte.is_ascii_lowercase()))
         && !segment.contains(['.', ':'])
         && !is_uuid(segment)
+        && !is_ulid(segment)
         && looks_like_token(segment)
 }

@@ -288,7 +288,7 @@ fn summarize(console: &mut Console, report: &Report) -> Result<()> {
         .iter()
         .any(|finding| finding.kind == departures::KIND)
     {
-        console.warn("replays that fail alike prove nothing: check the secrets, the target and its data, or give --allow-departures");
+        console.warn("replays that fail alike prove nothing: check the secrets, the target and its data (a login from an access log has no body, and needs suite-record), or give --allow-departures");
     }
     Ok(())
 }

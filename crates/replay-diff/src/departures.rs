@@ -8,8 +8,8 @@ use crate::replay::Record;
 use crate::{hash, mix};
 
 pub(crate) const KIND: &str = "departure";
-/// One of these voids the rest of its session.
-const GRAVE: [&str; 2] = ["login", "failure"];
+/// It voids the rest of its session.
+const LOGIN: &str = "login";
 /// These follow from the suite, whatever the target does.
 const NEVER_SENT: [&str; 2] = ["body", "invalid"];
 
@@ -29,7 +29,7 @@ pub(crate) fn is_sent(record: &Record) -> bool {
 
 pub(crate) fn is_logged_out(record: &Record) -> bool {
     let mut departures = record.departures.iter();
-    departures.any(|departure| departure.kind == "login")
+    departures.any(|departure| departure.kind == LOGIN)
 }
 
 /// The exchanges that left the recording and showed no difference.
@@ -48,7 +48,7 @@ impl Departures {
     /// Test data is seldom the recording's, so the other kinds count only if they hit most requests.
     pub(crate) fn into_findings(self, sent: u64) -> Vec<Finding> {
         let mut findings = self.by_kind.into_list();
-        findings.retain(|finding| self.count * 2 > sent || GRAVE.contains(&&*finding.place));
+        findings.retain(|finding| self.count * 2 > sent || finding.place == LOGIN);
         findings
     }
 }

@@ -161,6 +161,8 @@ impl Rules {
             std::mem::swap(&mut step, &mut last);
         }
         out.steps = (step, last);
+        // Each keeps its length, so the ranges hold.
+        redaction::level_emails(&mut out.text);
     }
 
     /// Writes the base request and gives the parameters, unless the request does not count.
@@ -182,7 +184,7 @@ impl Rules {
         let template = self.routes.template(&path);
         // A template that spells out an asset's extension says that the application serves it.
         let is_static = is_asset(&path) && request.only_reads() && !template.is_some_and(is_asset);
-        if is_static || request.status == Some(404) || !self.routes.counts(&path) {
+        if is_static || matches!(request.status, Some(404 | 444)) || !self.routes.counts(&path) {
             return None;
         }
         base.push_str(host);

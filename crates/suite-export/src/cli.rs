@@ -161,10 +161,10 @@ impl HurlFlags {
         )?;
         drop(progress);
         let translated = secrets.map(|secrets| needed.file(&secrets)).transpose()?;
-        let cleared = folder.commit()?;
         if let Some((path, text)) = self.secrets_out.as_deref().zip(translated) {
             write_private(path, &text)?;
         }
+        let cleared = folder.commit()?;
         let mut summary = format!("{size}, in {}", out.display());
         if cleared.removed > 0 {
             summary += &format!("; removed {}", counted(cleared.removed, "older file"));

@@ -12,6 +12,9 @@ use crate::reply::Reply;
 /// nginx logs it for a client that left before the response.
 const CLIENT_LEFT: u16 = 499;
 
+/// nginx logs it where it closed the connection without a response.
+const DROPPED: u16 = 444;
+
 static PASSWORD_INPUT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(?-u)(?:password|PASSWORD|Password)["'\s/>]"#).expect("a valid pattern")
 });
@@ -80,6 +83,11 @@ impl Recording {
     /// The status that a replay should meet, if any.
     pub fn status(&self) -> Option<u16> {
         self.status
+    }
+
+    /// Whether the recorded request got no response either.
+    pub fn was_dropped(&self) -> bool {
+        self.status == Some(DROPPED)
     }
 
     /// A replay has no cache, so it gets the whole where the visitor was told to use theirs.

@@ -111,9 +111,10 @@ impl Player<'_> {
             }
             Err((kind, error)) => {
                 exchange.failure = Some(format!("{error:#}"));
-                exchange
-                    .departures
-                    .push(departure(kind, format!("{error:#}")));
+                if !recording.was_dropped() {
+                    let departure = departure(kind, format!("{error:#}"));
+                    exchange.departures.push(departure);
+                }
                 None
             }
         }

@@ -18,7 +18,8 @@ fn departing(kinds: &[&str]) -> Run {
 fn replays_that_fail_alike_do_not_pass() {
     for (kinds, found) in [
         (&["", "", "login"][..], &["as recorded → bad login"][..]),
-        (&["", "", "failure"], &["as recorded → bad failure"]),
+        (&["", "failure", "failure"], &["as recorded → bad failure"]),
+        (&["", "", "failure"], &[]),
         (&["", "status", "status"], &["as recorded → bad status"]),
         (&["body", "body", "status"], &["as recorded → bad status"]),
         (&["", "status"], &[]),

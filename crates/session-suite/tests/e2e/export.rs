@@ -257,3 +257,15 @@ fn log2sess_reads_a_har_file_back_into_the_same_sessions() {
         assert_eq!(before, after);
     }
 }
+
+#[test]
+fn recorded_statuses_are_not_asserted_after_a_write_that_was_left_out() {
+    let logged = json!({"method": "POST", "target": "/login", "status": 303});
+    let (script, _) = script_of(&[get("/login"), logged, get("/account")]);
+    let (before, after) = script.split_once("left out").unwrap();
+    assert!(before.contains("HTTP 200\n"), "{script}");
+    assert!(
+        after.contains("HTTP *\n[Asserts]\nstatus < 500\n"),
+        "{script}"
+    );
+}

@@ -217,3 +217,17 @@ fn empty_input_gives_an_empty_suite_and_bad_input_none() {
     shell.fails("reduce --heuristic random whole", "needs --budget");
     shell.fails("reduce --cost requests whole", "--cost needs");
 }
+
+#[test]
+fn made_up_addresses_do_not_tell_sessions_apart() {
+    let line = |visitor: u32| {
+        let request = "GET /@bob@social.test/to;ann@corp.test?from=ann%40corp.test HTTP/1.1";
+        format!("192.0.2.{visitor} - - [10/Mar/2025:10:00:{visitor} +0000] \"{request}\" 200 1\n")
+    };
+    let shell = Shell::new();
+    shell.write("log", String::from_iter((10..20).map(line)));
+    for flags in ["", "--literal", "--attrs name-value"] {
+        let suite = shell.ok(&format!("log2sess log | ctx {flags} | reduce"));
+        assert_eq!(suite.records("session").len(), 1, "{flags}");
+    }
+}

@@ -252,6 +252,8 @@ fn a_server_that_misbehaves_fails_that_request_alone() {
         assert!(failure.starts_with(cause), "{failure}");
         assert_eq!(exchanges[1]["response"]["status"], 200);
     }
+    let dropped = json!({"method": "GET", "target": "/reset", "status": 444});
+    replay(&shell_with(&[vec![get("/"), dropped]]), &mock, "", 0);
 }
 
 #[test]

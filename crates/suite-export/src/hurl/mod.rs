@@ -15,7 +15,7 @@ use std::sync::LazyLock;
 
 use anyhow::Result;
 use suite_records::{Request, Session, header};
-use suite_replay::conduct::{missing_body, url_on, write_method};
+use suite_replay::conduct::{Recording, missing_body, url_on, write_method};
 use url::{Position, Url};
 
 use crate::gaps::{Gap, Gaps};
@@ -63,6 +63,8 @@ struct Writer {
     bodies: Vec<(String, Vec<u8>)>,
     gaps: Gaps,
     has_lost_cookies: bool,
+    /// Whether a body was never logged, so that later responses need not be the recorded ones.
+    has_lost_write: bool,
     /// The target, once it is known to be loopback.
     loopback: Option<Variable>,
 }
@@ -77,6 +79,7 @@ impl Script {
             bodies: Vec::new(),
             gaps: Gaps::default(),
             has_lost_cookies: false,
+            has_lost_write: false,
             loopback: None,
         };
         let requests = session.requests.into_iter().enumerate();
@@ -129,8 +132,12 @@ impl Writer {
         let (lines, target) = written.ok().unzip();
         let response = lines.map(|lines| {
             text += &lines;
-            asserts::of(&recorded)
+            match self.has_lost_write {
+                true => ("*".to_owned(), vec!["status < 500".to_owned()]),
+                false => asserts::of(&recorded),
+            }
         });
+        self.has_lost_write |= missing_body(&recorded).is_some();
         self.filler.advance(recorded, target);
         Ok(Entry { text, response })
     }
@@ -281,6 +288,8 @@ fn why_not_to_send(request: &Request, brought: &Brought) -> Option<String> {
             .all(|(name, value)| !name.is_empty() && is_line(name) && is_line(value))
     {
         "a header is not valid"
+    } else if Recording::of(request).was_dropped() {
+        "the server dropped it when it was recorded"
     } else if never_ends {
         "Hurl would wait for the end of a stream"
     } else {
