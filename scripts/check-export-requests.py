@@ -192,6 +192,7 @@ def offers(value: str) -> dict[str, Message]:
         "fragment": moved(f"/a#x=y&t={escaped}"),
         "json": data({"a'b": [{"c/d": value}]}),
         "markup in JSON": data({"h": f'<input type="hidden" name="n" value="{text}">'}),
+        "xml": Message("200", f"<r xmlns='u:x'><ref>{text}</ref></r>", "text/xml"),
         "pairs": Message("200", f"a=b&t={escaped}", FORM),
         "cookie": Message("200", headers={"Set-Cookie": f"c={escaped}; Path=/other"}),
     }
@@ -202,7 +203,6 @@ def plain_offers(value: str) -> dict[str, Message]:
     return {
         "header": Message("200", headers={"X-Ref": value}),
         "word": Message("200", value + "\n", "text/plain"),
-        "xml": Message("200", f"<r xmlns='u:x'><ref>{value}</ref></r>", "text/xml"),
         "textarea": page(f"<textarea name=code>{value}</textarea>"),
         "JSF": Message("200", JSF % value, "text/xml"),
         "UpdatePanel": Message(

@@ -106,6 +106,14 @@ impl LivePages {
             .wanted_places
             .remove(&(index as u32))
             .unwrap_or_default();
+        // A list that is empty here still tells what is new in a later response.
+        for place in wanted
+            .iter()
+            .filter(|place| !page.offers.contains_key(*place))
+        {
+            self.by_place
+                .insert((index as u32, place.clone()), Vec::new());
+        }
         let mut places: Vec<_> = page.offers.into_iter().collect();
         places.sort_by(|a, b| a.0.cmp(&b.0));
         let mut tokens = Vec::new();

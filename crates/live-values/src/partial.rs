@@ -17,9 +17,10 @@ pub(crate) fn read_xml(page: &mut Page, url: &Url, xml: &[u8]) {
                 .filter(|name| !name.ends_with("ViewRoot"))
                 .map(str::to_owned);
         }
-        _ if field.value.contains('<') => html::read(page, url, field.value.as_bytes()),
         (name, _) => {
-            if is_link(field.value) {
+            if field.value.contains('<') {
+                html::read(page, url, field.value.as_bytes());
+            } else if is_link(field.value) {
                 page.add_link(
                     "link",
                     url,

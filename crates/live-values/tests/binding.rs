@@ -415,3 +415,29 @@ fn an_id_in_a_name_is_live_and_a_position_is_not() {
     ];
     assert_eq!(found(&steps, &["302 /items/8"]), [""; 0]);
 }
+
+#[test]
+fn the_new_entry_is_found_in_a_list_that_was_empty() {
+    let old = r#"<a href="/notes/3">Old</a>"#;
+    let both = format!(r#"{old}<a href="/notes/4">Mine</a>"#);
+    let recorded = [
+        ("GET /notes", old),
+        ("POST /notes text=a", "302 /notes"),
+        ("GET /notes", &*both),
+        ("GET /notes/4", ""),
+    ];
+    let live = [
+        "<p>No notes",
+        "302 /notes",
+        r#"<a href="/notes/1">Note 1</a>"#,
+    ];
+    assert_eq!(found(&recorded, &live), ["path:2=1"]);
+}
+
+#[test]
+fn a_value_in_xml_may_hold_an_angle_bracket() {
+    let page = |value| format!("<partial><ref>{value}</ref></partial>");
+    let recorded = page("k3J9xQ2mZp7LwT4v");
+    let recorded = [("GET /a", &*recorded), ("GET /b?ref=k3J9xQ2mZp7LwT4v", "")];
+    assert_eq!(found(&recorded, &[&page("a&lt;b")]), ["query:ref=a<b"]);
+}
