@@ -21,6 +21,7 @@ mod export;
 mod formats;
 #[cfg(feature = "context-to-lattice")]
 mod lattice;
+mod layers;
 #[cfg(feature = "default")]
 mod nightly;
 #[cfg(feature = "default")]

@@ -169,7 +169,7 @@ pub fn text(body: &str) -> Option<Body> {
 
 pub fn fixture(name: &str) -> Vec<u8> {
     std::fs::read(format!(
-        "{}/../../testdata/formats/{name}",
+        "{}/../../../testdata/formats/{name}",
         env!("CARGO_MANIFEST_DIR")
     ))
     .unwrap()

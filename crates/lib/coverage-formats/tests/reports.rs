@@ -14,7 +14,7 @@ const LINE_REPORTS: [&str; 6] = [
 
 fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("../../testdata/coverage")
+        .join("../../../testdata/coverage")
         .join(name)
 }
 

@@ -102,7 +102,7 @@ impl Bench {
             )
             .env(
                 "PEERS",
-                Path::new(env!("CARGO_MANIFEST_DIR")).join("../../scripts/peers"),
+                Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../scripts/peers"),
             )
             .envs(self.data.iter().map(|data| ("DATA", data)))
             .stdin(Stdio::null());
