@@ -212,7 +212,7 @@ fn what_needs_attention_comes_first() {
         &streams,
         &[
             "# Suite report\n\n- ✗ **1 difference.** 3 of 9 responses in 2 sessions changed.\n- ! **5 lines of coverage lost.** B keeps 50%",
-            "- `large.py`: 4 lost (lines 1–3, 9), 0 gained\n- `small.py`: 1 lost (lines 4), 0 gained\n\n",
+            "- `large.py`: 4 lost (lines 1-3, 9), 0 gained\n- `small.py`: 1 lost (lines 4), 0 gained\n\n",
         ],
     );
 }

@@ -393,7 +393,10 @@ fn assert_nothing_leaks(shell: &Shell, input: &str, sessions: usize) {
     let comparison = shell.ok("cd out
         replay-diff before after --junit junit.xml > findings || test $? = 1
         replay-diff before after --format text > findings.txt || test $? = 1
-        for page in html md; do suite-report lattice suite findings -o report.$page; done");
+        for page in html md; do suite-report lattice suite findings -o report.$page; done
+        suite-export --to har --host shop.test sessions > suite.har
+        suite-export --to hurl --host shop.test --out ../hurl sessions
+        find ../hurl -type f -exec cat {} + > suite.hurl");
     shell.write("out/summaries", reduction.stderr + &comparison.stderr);
     for file in fs::read_dir(shell.path("out")).unwrap() {
         let path = file.unwrap().path();
