@@ -90,6 +90,7 @@ pub fn run(bench: &Bench) -> Result<()> {
         "Peak memory",
         "Times polars' speed",
         "Target",
+        "With the output thrown away",
     ]);
     for (shape, _) in SHAPES {
         let log = generate(bench, shape)?;
@@ -97,6 +98,10 @@ pub fn run(bench: &Bench) -> Result<()> {
             bench.side_by_side(sessions_scripts(&log).each_ref().map(String::as_str))?;
         check_outputs(bench)?;
         let speed = polars.wall / ours.wall;
+        let [ours_unwritten, polars_unwritten] = bench.side_by_side([
+            &format!("log2sess -q {log}"),
+            &format!("python \"$PEERS/polars_sessions.py\" {log} /dev/null"),
+        ])?;
         table.row(&[
             &shape,
             &size(bench, &log)?,
@@ -106,6 +111,7 @@ pub fn run(bench: &Bench) -> Result<()> {
             &polars.peak(),
             &format!("{speed:.1}"),
             &Table::target("goal 2", speed >= 2.0),
+            &format!("{:.1}", polars_unwritten.wall / ours_unwritten.wall),
         ]);
     }
     Ok(())
