@@ -28,4 +28,4 @@ pub use field::{Field, NewValue, Part, Quoting, lossy, percent_decoded, percent_
 pub use name::{WHOLE_NAME, scan_name};
 pub use syntax::{Syntax, media_type};
 pub use urlencoded::split_origin;
-pub use walk::{rewrite_request, rewrite_target, rewrite_text, visit_request};
+pub use walk::{rewrite_request, rewrite_text, visit_request};

@@ -124,14 +124,6 @@ impl Syntax {
     }
 }
 
-/// [`Syntax::rewrite`] for a target or URL.
-pub fn rewrite_target(
-    target: &str,
-    change: impl FnMut(&str, &Field) -> Option<NewValue>,
-) -> Option<String> {
-    Walk::new(change).text(&Syntax::Target, target)
-}
-
 /// [`Syntax::rewrite`] for a value of any syntax, which is met last as a [`Part::Loose`].
 pub fn rewrite_text(
     text: &str,

@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use request_fields::{NewValue, Syntax, rewrite_request, rewrite_target};
+use request_fields::{NewValue, Syntax, rewrite_request};
 use suite_records::{Body, Request};
 
 const UPLOAD: &[u8] = b"--b\r\nContent-Disposition: form-data; name=\"x\"\r\n\r\nold\r\n\
@@ -92,10 +92,10 @@ fn text_shows_elements_attributes_and_literals() {
 
 #[test]
 fn a_field_inside_a_field_is_escaped_for_both() {
-    let changed = rewrite_target("/?next=%2Fa%3Fk%3D1&k=1", |address, _| {
+    let changed = Syntax::Target.rewrite(b"/?next=%2Fa%3Fk%3D1&k=1", |address, _| {
         (address == "query:next>query:k").then(|| "&".into())
     });
-    assert_eq!(changed.unwrap(), "/?next=%2Fa%3Fk%3D%2526&k=1");
+    assert_eq!(changed.unwrap(), b"/?next=%2Fa%3Fk%3D%2526&k=1");
 }
 
 #[test]

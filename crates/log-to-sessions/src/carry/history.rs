@@ -28,6 +28,7 @@ pub struct Header {
     /// Oldest first.
     nights: Vec<Seen>,
     /// The times and hashes of the last night's last requests, unless it left nothing open.
+    #[serde(default)]
     ending: Vec<(i64, String)>,
 }
 
@@ -41,6 +42,7 @@ struct Seen {
     /// The hash of the first request.
     start: Option<String>,
     /// Whether the logs were long enough for their start to tell them from the next.
+    #[serde(default)]
     is_long: bool,
 }
 

@@ -352,3 +352,25 @@ fn a_night_that_is_killed_while_it_writes_leaves_nothing_and_can_be_run_again() 
     let long = vec!["/ab".repeat(300); 3000].join(" ");
     assert!(targets == ["/a /b", "/c", &long, "/z"]);
 }
+
+#[test]
+fn a_carry_file_of_version_1_is_continued() {
+    Shell::new().ok("cp $TESTDATA/stored/carry-v1.* .; chmod 600 carry-v1.*
+        tail -n +31 $TESTDATA/bookstore.log | log2sess --carry carry-v1.ndjson --flush - > sessions
+        log2sess $TESTDATA/bookstore.log | cmp - sessions");
+}
+
+#[test]
+fn a_capture_of_version_1_gives_its_sessions_with_their_live_values() {
+    let sessions = Shell::new().ok("log2sess $TESTDATA/stored/capture-v1.ndjson");
+    let sessions = sessions.records("session");
+    let lengths = sessions
+        .iter()
+        .map(|session| session["requests"].as_array().unwrap().len());
+    assert_eq!(Vec::from_iter(lengths), [7, 11]);
+    let download = sessions[1]["requests"][10]["live"].to_string();
+    assert!(
+        download.contains("location:/uploads/*>path:2"),
+        "{download}"
+    );
+}
