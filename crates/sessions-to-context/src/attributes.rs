@@ -162,7 +162,7 @@ impl Rules {
         }
         out.steps = (step, last);
         // Each keeps its length, so the ranges hold.
-        redaction::level_emails(&mut out.text);
+        suite_redaction::level_emails(&mut out.text);
     }
 
     /// Writes the base request and gives the parameters, unless the request does not count.

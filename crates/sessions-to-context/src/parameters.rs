@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use redaction::{is_page_number, is_placeholder, is_secret_name, looks_like_token, redact_text};
 use request_fields::{Field, Part, Syntax};
+use suite_redaction::{
+    is_page_number, is_placeholder, is_secret_name, looks_like_token, redact_text,
+};
 
 use crate::path::is_number;
 use crate::view::RequestView;

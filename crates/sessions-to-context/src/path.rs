@@ -142,9 +142,9 @@ fn is_id(text: &str) -> bool {
 
 fn is_token(text: &str) -> bool {
     // Escapes make any word in another script look random.
-    redaction::is_placeholder(text)
-        || redaction::is_made_up_email(text)
-        || !text.contains('%') && redaction::looks_like_token(text)
+    suite_redaction::is_placeholder(text)
+        || suite_redaction::is_made_up_email(text)
+        || !text.contains('%') && suite_redaction::looks_like_token(text)
 }
 
 pub(crate) fn is_number(text: &str) -> bool {

@@ -1,7 +1,7 @@
 //! What kind of value a parameter has: finer than its name, and far coarser than the value.
 
-use redaction::{Placeholder, Role};
 use request_fields::Part;
+use suite_redaction::{Placeholder, Role};
 
 use crate::parameters::Parameter;
 use crate::path::is_number;

@@ -5,10 +5,10 @@ use std::io::{self, BufWriter, Seek, Write};
 use std::net::Ipv6Addr;
 
 use anyhow::{Context, Result};
-use redaction::is_placeholder;
 use request_fields::{rewrite_request, split_origin};
 use serde::Serialize;
 use suite_records::{Body, Request, Session, header};
+use suite_redaction::is_placeholder;
 use suite_replay::conduct::{missing_body, recorded_origin, url_on};
 use tempfile::SpooledTempFile;
 use url::{Position, Url};

@@ -6,9 +6,9 @@ use std::fmt;
 use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 use live_values::keep_replayable_headers;
-use redaction::{cookies, is_placeholder};
 use suite_cli::counted;
 use suite_records::{Block, Kind, Reader, Request, Session, header, map_in_order};
+use suite_redaction::{cookies, is_placeholder};
 use suite_replay::conduct::listed;
 
 #[derive(Default)]

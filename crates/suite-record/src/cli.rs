@@ -4,8 +4,8 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use hyper::Uri;
 use live_values::{Capturer, Keep};
-use redaction::Key;
 use suite_cli::{Console, Outcome, Tool};
+use suite_redaction::Key;
 
 use crate::output::Output;
 use crate::proxy::Proxy;

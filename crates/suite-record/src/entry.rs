@@ -130,6 +130,6 @@ fn forwarded_client(headers: &Headers) -> Option<IpAddr> {
             Some((name, value)) => name.eq_ignore_ascii_case("for").then_some(value),
             None => Some(item),
         })?;
-        Some(redaction::addresses_in(named.as_bytes()).next()?.1)
+        Some(suite_redaction::addresses_in(named.as_bytes()).next()?.1)
     })
 }

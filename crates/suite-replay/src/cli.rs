@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use app_state::StateFlags;
 use reqwest::header::{HeaderName, HeaderValue};
 use suite_cli::{Console, Outcome, Tool};
 use suite_records::{Open, Reader};
+use suite_state::StateFlags;
 use url::Url;
 
 use crate::rules::Rules;

@@ -3,9 +3,9 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use live_values::{Addresses, Found, REFERER, keep_replayable_headers};
-use redaction::{Placeholder, Role, cookies, split_credentials, split_scheme};
 use request_fields::{Field, NewValue, Part, percent_decoded, rewrite_request, split_origin};
 use suite_records::{Body, Departure, Rebound, Request, header};
+use suite_redaction::{Placeholder, Role, cookies, split_credentials, split_scheme};
 
 use crate::departures::{Credentials, departure};
 use crate::jar::Jar;

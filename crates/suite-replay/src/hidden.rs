@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use aho_corasick::AhoCorasick;
 use memchr::memmem;
-use redaction::{Placeholder, Role};
+use suite_redaction::{Placeholder, Role};
 
 /// A shorter value is hidden only where it stands as a word of its own.
 const SHORTEST_EMBEDDED: usize = 12;

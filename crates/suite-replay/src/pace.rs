@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use live_values::Found;
-use redaction::stamped_times;
 use suite_records::Request;
+use suite_redaction::stamped_times;
 use tokio::time::Instant;
 
 /// The longest that a form with a time stamp is held.

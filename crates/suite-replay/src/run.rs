@@ -6,8 +6,8 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use app_state::AppState;
 use suite_records::{Open, append_record};
+use suite_state::AppState;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::sync::{RwLock, Semaphore, oneshot};
 use tokio::task::{JoinSet, spawn_blocking};

@@ -4,12 +4,12 @@ use std::collections::HashSet;
 use std::sync::{Arc, LazyLock};
 
 use live_values::set_cookies;
-use redaction::{
+use regex::bytes::Regex;
+use request_fields::{Field, Part, Syntax, percent_decoded};
+use suite_redaction::{
     Role, cookies, credentials_in, is_secret_name, is_session_cookie, looks_like_token,
     split_scheme,
 };
-use regex::bytes::Regex;
-use request_fields::{Field, Part, Syntax, percent_decoded};
 
 use crate::hidden::HiddenValues;
 

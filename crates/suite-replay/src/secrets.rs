@@ -6,8 +6,8 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use redaction::{Placeholder, Sensitivity, sensitivity, words};
 use suite_records::decode_text;
+use suite_redaction::{Placeholder, Sensitivity, sensitivity, words};
 
 const MAX_FILE_BYTES: usize = 16 << 20;
 

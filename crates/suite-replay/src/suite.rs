@@ -6,9 +6,9 @@ use std::io::{BufRead, BufReader, BufWriter, Seek, Write};
 
 use anyhow::{Context, Result, bail, ensure};
 use live_values::Addresses;
-use redaction::{Placeholder, Role};
 use request_fields::visit_request;
 use suite_records::{Kind, Line, Reader, Request, Session, header};
+use suite_redaction::{Placeholder, Role};
 use tempfile::SpooledTempFile;
 
 use crate::fill::{Recorded, drop_replaced_headers, is_in_referer};

@@ -2,8 +2,8 @@
 
 use std::io::{self, Seek, Write};
 
-use redaction::{Placeholder, Role};
 use suite_records::{Body, Exchange, MAX_RECORD_BYTES, Response, append_record};
+use suite_redaction::{Placeholder, Role};
 use tempfile::{SpooledData, SpooledTempFile};
 
 use crate::reply::Reply;

@@ -1,8 +1,8 @@
 //! Whether a field took its value from a place, or only happens to have the same.
 
-use redaction::words;
 use request_fields::{Part, Syntax};
 use suite_records::Request;
+use suite_redaction::words;
 
 use crate::fields::name_of;
 use crate::shape::{ID_WORDS, is_id_name, is_number, may_vary};

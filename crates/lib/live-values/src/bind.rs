@@ -1,9 +1,9 @@
 //! From the entries of one session to its requests, each live field tied to its source.
 
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
-use redaction::{Placeholder, Role, cookies, split_credentials};
 use request_fields::rewrite_request;
 use suite_records::{Capture, LiveValue, Offered, Request};
+use suite_redaction::{Placeholder, Role, cookies, split_credentials};
 
 use crate::affinity::{Affinity, Source, Use, affinity};
 use crate::fields::{OWN_TARGET, each_field, is_token_name, name_of};
@@ -20,7 +20,7 @@ const MAX_SHOWINGS: usize = 8;
 /// The requests of one session, given its entries in time order.
 ///
 /// Only the made-up e-mail addresses in the result depend on the key that the entries were hashed
-/// with, until [`redaction::renumber_emails`] meets them.
+/// with, until [`suite_redaction::renumber_emails`] meets them.
 pub fn requests_of(entries: Vec<Capture>) -> Vec<Request> {
     let uses: Vec<Vec<Use>> = entries.iter().map(uses_of).collect();
     let mut binder = Binder::new(&entries, &uses);

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
 use foldhash::{HashMap, HashSet};
-use redaction::{
-    Hints, Key, Placeholder, is_cookie_name, named_cookies, redact_agent, redact_host, redact_text,
-};
 use request_fields::{Part, media_type};
 use suite_records::{Capture, Expected, FORMAT_VERSION, Headers, Offered, Request, header};
+use suite_redaction::{
+    Hints, Key, Placeholder, is_cookie_name, named_cookies, redact_agent, redact_host, redact_text,
+};
 
 use crate::fields::{OWN_TARGET, each_field};
 use crate::learnt::Learnt;
@@ -112,7 +112,7 @@ impl Capturer {
             request,
             ..Capture::default()
         };
-        redaction::drop_client_headers(&mut capture.request.headers);
+        suite_redaction::drop_client_headers(&mut capture.request.headers);
         if self.keep.secrets {
             each_field(&capture.request, |address, _, value| {
                 capture.fields.push((address, self.key.tag(value)));

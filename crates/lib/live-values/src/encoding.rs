@@ -3,8 +3,8 @@
 use std::io::{self, Read};
 
 use flate2::read::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
-use redaction::redact_request;
 use suite_records::{Body, Request, header};
+use suite_redaction::redact_request;
 
 /// A compressed request body is kept only if it expands to no more than this.
 const MAX_DECODED_BYTES: usize = 64 << 20;

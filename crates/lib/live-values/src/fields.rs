@@ -1,9 +1,9 @@
 //! The fields of a request that can be live, each with an address of its own.
 
 use foldhash::HashMap;
-use redaction::{is_placeholder, is_random_name, split_credentials};
 use request_fields::{Field, Part, WHOLE_NAME, split_origin, visit_request};
 use suite_records::Request;
+use suite_redaction::{is_placeholder, is_random_name, split_credentials};
 
 /// This field is tied as a whole to the earlier request that it names.
 pub const REFERER: &str = "header:referer";

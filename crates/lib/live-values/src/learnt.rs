@@ -1,12 +1,12 @@
 //! What earlier traffic has shown to be secret, though neither its name nor its shape says so.
 
 use foldhash::{HashMap, HashSet};
-use redaction::{
+use request_fields::{Field, Part};
+use suite_records::Request;
+use suite_redaction::{
     Hints, Key, Placeholder, Role, is_secret_name, is_session_cookie, looks_like_token,
     redact_request,
 };
-use request_fields::{Field, Part};
-use suite_records::Request;
 
 use crate::Page;
 use crate::fields::name_of;

@@ -8,7 +8,7 @@
 //! use live_values::{Capturer, Keep, Observed, requests_of};
 //! use suite_records::Request;
 //!
-//! let capturer = Capturer::new(redaction::Key::random().unwrap(), Keep::default());
+//! let capturer = Capturer::new(suite_redaction::Key::random().unwrap(), Keep::default());
 //! let html = vec![("Content-Type".to_owned(), "text/html".to_owned())];
 //! let visit = |target: &str, page: &str| {
 //!     capturer.capture(Observed {

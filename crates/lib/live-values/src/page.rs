@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use cookie::Cookie;
 use foldhash::HashMap;
-use redaction::{is_random_name, is_secret_name, redact_text, split_credentials, split_scheme};
 use request_fields::{Field, Part, Syntax, WHOLE_NAME, media_type, percent_decoded, split_origin};
 use suite_records::header;
+use suite_redaction::{
+    is_random_name, is_secret_name, redact_text, split_credentials, split_scheme,
+};
 use url::Url;
 
 use crate::fields::steady_name;
@@ -153,7 +155,7 @@ impl Page {
             }
         }
         for (name, value) in set_cookies(headers) {
-            if redaction::is_cookie_name(&name) {
+            if suite_redaction::is_cookie_name(&name) {
                 self.add_named("cookie", &name, &percent_decoded(value.as_bytes()), 0);
             }
         }
@@ -288,7 +290,7 @@ impl Page {
     /// Offers a value if it, or its name, suggests that a request may carry it back.
     pub(crate) fn add_named(&mut self, kind: &str, name: &str, value: &str, group: u32) {
         if is_worth_offering(name, value) {
-            let name = if redaction::looks_like_token(name) {
+            let name = if suite_redaction::looks_like_token(name) {
                 "*"
             } else {
                 name
@@ -371,7 +373,7 @@ fn is_worth_offering(name: &str, value: &str) -> bool {
 /// `/items/*/id` for `/items/3/id`.
 fn pointer_shape(pointer: &str) -> String {
     let is_steady = |key: &str| {
-        key.starts_with(|c: char| !c.is_ascii_digit()) && !redaction::looks_like_token(key)
+        key.starts_with(|c: char| !c.is_ascii_digit()) && !suite_redaction::looks_like_token(key)
     };
     pointer
         .split('/')

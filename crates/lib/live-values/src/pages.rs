@@ -1,9 +1,9 @@
 //! What the live responses of one session have offered so far.
 
 use foldhash::{HashMap, HashMapExt, HashSet};
-use redaction::{Placeholder, Role, Sensitivity, sensitivity, words};
 use request_fields::{Part, Syntax};
 use suite_records::{LiveValue, Request};
+use suite_redaction::{Placeholder, Role, Sensitivity, sensitivity, words};
 
 use crate::choose::{Clues, choose, distinct};
 use crate::fields::{OWN_TARGET, each_field, name_of};

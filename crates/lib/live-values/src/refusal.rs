@@ -3,10 +3,10 @@
 use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
-use redaction::{Placeholder, Role, Sensitivity, sensitivity};
 use regex::bytes::Regex;
 use request_fields::Part;
 use suite_records::{Capture, LiveValue, Request};
+use suite_redaction::{Placeholder, Role, Sensitivity, sensitivity};
 
 use crate::Page;
 use crate::affinity::Use;

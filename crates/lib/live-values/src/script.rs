@@ -39,7 +39,7 @@ fn name_before(code: &str) -> &str {
     let is_in_name = |c: char| c.is_ascii_alphanumeric() || "_-$".contains(c);
     let name = &named[named.trim_end_matches(is_in_name).len()..];
     // In a list, what stands before is another value.
-    if crate::shape::may_vary(name) && !redaction::is_secret_name(name) {
+    if crate::shape::may_vary(name) && !suite_redaction::is_secret_name(name) {
         "*"
     } else {
         name

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use redaction::{is_placeholder, is_secret_name, looks_like_token, redact_target, words};
 use request_fields::{Field, Part, Syntax};
+use suite_redaction::{is_placeholder, is_secret_name, looks_like_token, redact_target, words};
 use url::Url;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -88,7 +88,10 @@ pub(crate) fn is_id_name(name: &str) -> bool {
 
 /// Whether a random value is more likely a token than the id of something.
 pub(crate) fn may_be_token(part: Part, key: &str, value: &str) -> bool {
-    part != Part::Path && looks_like_token(value) && !redaction::is_uuid(value) && !is_id_name(key)
+    part != Part::Path
+        && looks_like_token(value)
+        && !suite_redaction::is_uuid(value)
+        && !is_id_name(key)
 }
 
 /// A hash of a text's letters, so that neither a date nor a count in it matters.
@@ -155,7 +158,7 @@ fn steady<'a>(field: &Field<'a>) -> &'a str {
             .value
             .chars()
             .all(|c| c.is_alphanumeric() || "-_.".contains(c));
-    let is_secret = field.part != Part::Path && redaction::sensitivity(field.key).is_some();
+    let is_secret = field.part != Part::Path && suite_redaction::sensitivity(field.key).is_some();
     if is_word && !is_secret && !may_vary(field.value) {
         field.value
     } else {

@@ -1,8 +1,8 @@
 //! Each test records a few exchanges, and then shows other pages to the replay side.
 
 use live_values::{Capturer, Keep, LivePages, Observed, Page, requests_of};
-use redaction::Key;
 use suite_records::{Body, Capture, Headers, Request};
+use suite_redaction::Key;
 
 /// A request as `METHOD target body`, and a response as `status location` or as its body.
 type Step<'a> = (&'a str, &'a str);

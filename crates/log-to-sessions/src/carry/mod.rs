@@ -11,8 +11,8 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use redaction::Key;
 use suite_records::{Kind, Line, Reader};
+use suite_redaction::Key;
 
 use crate::dictionary::Dictionary;
 use crate::event::events;

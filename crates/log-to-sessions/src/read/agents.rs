@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use log_formats::Hit;
-use redaction::{addresses_in, redact_agent, redact_host};
+use suite_redaction::{addresses_in, redact_agent, redact_host};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 
 use crate::dictionary::{Dictionary, origin_text};

@@ -5,8 +5,8 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
 use log_formats::{Chunk, Entry};
-use redaction::Key;
 use suite_records::{Body, Capture};
+use suite_redaction::Key;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::agents::Agents;

@@ -87,13 +87,13 @@ impl<'a> Identifier<'a> {
             self.note_sent(capture.cookies_sent.iter().map(borrowed), host);
             self.note_set(capture.cookies_set.iter().map(borrowed), host);
         } else if !hit.cookies.is_empty() || !hit.response_headers.is_empty() {
-            let may_change_any_time = self.note_sent(redaction::cookies(hit.cookies), host);
+            let may_change_any_time = self.note_sent(suite_redaction::cookies(hit.cookies), host);
             let set = hit
                 .response_headers
                 .iter()
                 .filter(|(name, _)| name.eq_ignore_ascii_case("set-cookie"));
             let mut set = set
-                .filter_map(|(_, header)| redaction::cookies(header).next())
+                .filter_map(|(_, header)| suite_redaction::cookies(header).next())
                 .peekable();
             let shows_rotation = recording.is_some() || set.peek().is_some();
             self.note_set(set, host);
@@ -204,7 +204,7 @@ fn strength(name: &str, settings: &Settings) -> Option<Strength> {
         .any(|named| named.eq_ignore_ascii_case(name))
     {
         Some(Strength::Named)
-    } else if redaction::is_session_cookie(name) {
+    } else if suite_redaction::is_session_cookie(name) {
         Some(Strength::Known)
     } else {
         ["csrf", "xsrf", "antiforgery"]

@@ -6,9 +6,9 @@ use anyhow::Result;
 use jiff::Timestamp;
 use live_values::{Capturer, Keep, Observed};
 use log_formats::Hit;
-use redaction::Key;
 use request_fields::split_origin;
 use suite_records::{Body, Capture, Request};
+use suite_redaction::Key;
 
 use super::{LogName, bare_host};
 use crate::Settings;

@@ -12,9 +12,9 @@ use foldhash::quality::RandomState;
 use live_values::{decode_request_body, keep_replayable_headers, omit_packed_secrets};
 use log_formats::Hit;
 use percent_encoding::percent_decode;
-use redaction::{Key, addresses_in, drop_client_headers, redact_request, redact_target};
 use serde::Serialize;
 use suite_records::{Body, Headers, Request};
+use suite_redaction::{Key, addresses_in, drop_client_headers, redact_request, redact_target};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::dictionary::Dictionary;
@@ -226,7 +226,7 @@ fn may_hold_an_address(text: &str) -> bool {
 }
 
 fn repeats_a_cookie(hit: &Hit) -> bool {
-    redaction::cookies(hit.cookies)
+    suite_redaction::cookies(hit.cookies)
         .filter(|(_, value)| value.len() >= SHORTEST_TELLING_COOKIE)
         .map(|(_, value)| plain_stretch(value))
         .any(|stretch| hit.target.contains(stretch) || hit.headers.as_str().contains(stretch))

@@ -59,7 +59,7 @@ impl<'a> Recorder<'a> {
             self.append_requests(session)?;
         }
 
-        redaction::renumber_emails(&mut self.records[content..]);
+        suite_redaction::renumber_emails(&mut self.records[content..]);
         let hash = xxh3_128(&self.records[content..]);
         let digits = self.records[id..id + ID_DIGITS].as_chunks_mut().0;
         for (digits, byte) in digits.iter_mut().zip(hash.to_be_bytes()) {

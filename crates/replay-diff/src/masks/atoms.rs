@@ -4,8 +4,8 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use redaction::looks_like_token;
 use regex::Regex;
+use suite_redaction::looks_like_token;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::plain::Plain;

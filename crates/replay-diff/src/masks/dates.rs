@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use jiff::civil::Date;
-use redaction::stamped_times;
 use regex::{Captures, Regex};
+use suite_redaction::stamped_times;
 
 use super::clock::{self, Clock, DAY, HOUR, MINUTE, Moment};
 

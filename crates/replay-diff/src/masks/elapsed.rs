@@ -90,7 +90,7 @@ pub(super) fn are_durations(before: &str, expected: &str, actual: &str) -> bool 
 
 /// Whether two numbers under this name were measured.
 pub(super) fn are_named(name: &str, expected: &str, actual: &str) -> bool {
-    let words = redaction::words(name);
+    let words = suite_redaction::words(name);
     let joined = words.concat();
     let mut endings = DURATION_NAMES
         .iter()

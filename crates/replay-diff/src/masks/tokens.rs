@@ -4,8 +4,10 @@ use std::cell::{Cell, OnceCell};
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use redaction::{Placeholder, Role, Sensitivity, is_uuid, looks_like_token, sensitivity, words};
 use regex::Regex;
+use suite_redaction::{
+    Placeholder, Role, Sensitivity, is_uuid, looks_like_token, sensitivity, words,
+};
 
 const SHORTEST_NAMED: usize = 6;
 const SHORTEST_HEX: usize = 12;

@@ -7,9 +7,9 @@ use std::io::{Read, Write};
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD, URL_SAFE_NO_PAD};
 use flate2::{Compression, read::GzDecoder, write::GzEncoder};
-use redaction::Placeholder;
 use request_fields::percent_decoded;
 use serde_json::{Value, json};
+use suite_redaction::Placeholder;
 
 use crate::mock::{Mock, Recorder, response};
 use crate::shell::Shell;

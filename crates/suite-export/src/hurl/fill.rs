@@ -6,9 +6,9 @@ use std::time::Duration;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use live_values::{Addresses, REFERER, may_vary};
-use redaction::{Placeholder, Role, split_credentials};
 use request_fields::{Field, NewValue, Part, rewrite_request, split_origin};
 use suite_records::{LiveValue, Request};
+use suite_redaction::{Placeholder, Role, split_credentials};
 use suite_replay::conduct::{
     MAX_HOLD, NOT_FOUND, Recorded, is_in_referer, is_stamp_of, pause_between, recorded_origin,
     wrong_value,
@@ -182,7 +182,7 @@ impl Filler {
                 && guesses::may_follow_redirect(request, &self.earlier)
                 && may_vary(value)
                 && !has_marks(value.as_bytes())
-                && !redaction::is_placeholder(value) =>
+                && !suite_redaction::is_placeholder(value) =>
             {
                 let (field, variables) = ((address, value), &mut self.variables);
                 guesses::following_redirect(request, field, &self.earlier, variables)?

@@ -4,9 +4,9 @@
 //! nothing, and then put a fallback in place of nothing.
 
 use live_values::{path_shape, redirect_shape};
-use redaction::{Sensitivity, sensitivity, words};
 use request_fields::WHOLE_NAME;
 use suite_records::Request;
+use suite_redaction::{Sensitivity, sensitivity, words};
 use suite_replay::conduct::NOT_FOUND;
 
 use super::asserts::ANY_BODY;

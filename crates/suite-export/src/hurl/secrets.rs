@@ -7,7 +7,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use redaction::{Placeholder, split_scheme};
+use suite_redaction::{Placeholder, split_scheme};
 use suite_replay::conduct::{Secrets, listed};
 
 use super::syntax::word;
@@ -120,7 +120,10 @@ mod tests {
         std::fs::write(&file, "a=SSWS k\nb=bearer k\nc=Token of love\n").unwrap();
         let mut needed = Needed::default();
         for (name, scheme) in [("a", "SSWS "), ("b", "Bearer "), ("c", "")] {
-            needed.add(&Placeholder::new(redaction::Role::Secret, name), scheme);
+            needed.add(
+                &Placeholder::new(suite_redaction::Role::Secret, name),
+                scheme,
+            );
         }
         let text = needed.file(&Secrets::open(file.path()).unwrap()).unwrap();
         assert_eq!(text, "a=k\nb=k\nc=Token of love\n");

@@ -8,8 +8,8 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use app_state::{AppState, StateFlags};
 use clap::Parser;
+use suite_state::{AppState, StateFlags};
 use tempfile::TempDir;
 
 #[derive(Parser)]

@@ -4,7 +4,7 @@
 //! a machine or a day.
 //!
 //! ```
-//! use redaction::redact_target;
+//! use suite_redaction::redact_target;
 //!
 //! assert_eq!(redact_target("/books?page=2", None), "/books?page=2");
 //! assert_eq!(

@@ -4,7 +4,7 @@
 //! original suite, and restored before that session of any reduced suite.
 //!
 //! ```
-//! use app_state::StateFlags;
+//! use suite_state::StateFlags;
 //! use std::fs;
 //!
 //! let scratch = tempfile::tempdir()?;

@@ -2,11 +2,11 @@ use std::os::unix::fs::PermissionsExt;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use redaction::{
+use suite_records::{Body, Request};
+use suite_redaction::{
     Key, Placeholder, Role, is_session_cookie, looks_like_token, redact_request, redact_target,
     redact_text,
 };
-use suite_records::{Body, Request};
 
 const CLIENT: Option<&str> = Some("203.0.113.9");
 
@@ -229,7 +229,7 @@ fn a_visitor_cannot_plant_a_placeholder() {
     ] {
         let kept = redact_target(target, None);
         assert!(
-            !redaction::is_placeholder(&request_fields::percent_decoded(kept.as_bytes())),
+            !suite_redaction::is_placeholder(&request_fields::percent_decoded(kept.as_bytes())),
             "{kept}"
         );
     }
