@@ -143,10 +143,12 @@ fn a_signal_leaves_the_saved_files_and_nothing_else() {
     ] {
         for signal in ["INT", "KILL"] {
             // More than a pipe holds is written first, so the tool is at work when the signal comes.
+            // A job in the background would ignore SIGINT without `env`.
             shell.ok(&format!(
-                "{CAPS} set -m; {command} input & exec 3> input
+                "{CAPS} env --default-signal {command} input & exec 3> input
                 for _ in {{1..30}}; do cat rows; done >&3
-                kill -{signal} $!; wait $! || (($? == 128 + $(kill -l {signal})))
+                kill -{signal} $!; exec 3>&-; wait $! || status=$?
+                ((status == 128 + $(kill -l {signal})))
                 diff -r before out"
             ));
         }
