@@ -66,12 +66,21 @@ impl Section {
         }
         for command in self.commands {
             let (reset, command) = command.rsplit_once("; ").unwrap_or(("true", command));
-            let time = |folder: &String| {
+            let once = |folder: &String| {
                 bench.output(&format!("cd {folder}; {reset}"))?;
                 // Status 1 says that there are differences.
                 bench.time_once(&format!(
                     "cd {folder}; URL=http://127.0.0.1:{port}; {{ {command}; }} 2> said || (($? == 1)) || ! cat said >&2"
                 ))
+            };
+            // The first run may have to read its input from disk.
+            let time = |folder: &String| {
+                let [first, second] = [once(folder)?, once(folder)?];
+                anyhow::Ok(if first.wall < second.wall {
+                    first
+                } else {
+                    second
+                })
             };
             let [small, usual, large] = folders.each_ref().map(time);
             let (small, usual, large) = (small?, usual?, large?);

@@ -126,7 +126,7 @@ pub(super) const ALL: [Section; 7] = [
             "replay-diff old faulty --junit junit",
             "replay-diff old faulty --noise again",
             "suite-report suite old",
-            "suite-export --to hurl --out tests suite",
+            "rm -rf tests; suite-export --to hurl --out tests suite",
         ],
     },
     Section {
