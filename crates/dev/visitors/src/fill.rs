@@ -60,9 +60,9 @@ pub(crate) fn fill(
         .filter(|(_, control)| !control.name.is_empty())
     {
         let is_visible = !matches!(control.kind, Kind::Hidden | Kind::Button { .. });
-        let told = step
-            .fill
-            .get(&control.name)
+        let told = own_key(control)
+            .and_then(|key| step.fill.get(&key))
+            .or(step.fill.get(&control.name))
             .or(model.values.get(&control.name).filter(|_| is_visible));
         let value = match (told, &control.kind) {
             (_, Kind::Button { .. }) => {
@@ -86,7 +86,9 @@ pub(crate) fn fill(
     }
     // A script may add fields of its own.
     for (name, told) in step.fill.iter().filter(|_| step.to.is_some()) {
-        if form.controls.iter().all(|control| control.name != *name) {
+        let is_meant =
+            |control: &Control| control.name == *name || own_key(control).as_ref() == Some(name);
+        if !form.controls.iter().any(is_meant) {
             entries.push(Entry {
                 name: name.clone(),
                 value: typist.write(told.all(), ""),
@@ -95,6 +97,12 @@ pub(crate) fn fill(
         }
     }
     Some(entries)
+}
+
+/// `name=value`, which tells a checkbox from the others of its name.
+fn own_key(control: &Control) -> Option<String> {
+    matches!(control.kind, Kind::Checkbox { .. })
+        .then(|| format!("{}={}", control.name, control.value))
 }
 
 fn improvise(control: &Control, typist: &mut Typist) -> Option<String> {

@@ -8,6 +8,9 @@ use regex::Regex;
 use serde::Deserialize;
 use serde_regex::Serde;
 
+/// Texts by the `{name}` that stands for them.
+pub(crate) type Facts = BTreeMap<String, String>;
+
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Model {
@@ -39,9 +42,13 @@ pub struct Model {
 pub(crate) struct Role {
     #[serde(default = "one")]
     pub weight: f64,
+    /// Where a visit begins, if not where the others' do.
+    pub start: Option<Choices>,
     /// Each visitor takes one, and its entries stand for `{name}`.
     #[serde(default)]
-    pub accounts: Vec<BTreeMap<String, String>>,
+    pub accounts: Vec<Facts>,
+    /// Each visitor takes one of the notes on this topic. Nobody has the role until there is one.
+    pub recall: Option<String>,
     /// Aims that open every visit, such as logging in.
     #[serde(default)]
     pub first: Vec<String>,
@@ -68,6 +75,16 @@ pub(crate) struct Step {
     pub to: Option<String>,
     #[serde(default)]
     pub fill: BTreeMap<String, Choices>,
+    /// What the latest page must be. Its named groups become facts.
+    pub expect: Option<Serde<Regex>>,
+    /// Facts for the rest of the visit.
+    pub decide: Option<Facts>,
+    /// The topic on which to leave a note for later visitors.
+    pub leave: Option<String>,
+    #[serde(default)]
+    pub note: Facts,
+    /// The topic from which to take a note.
+    pub recall: Option<String>,
 }
 
 /// One text, or several to pick from.
@@ -108,10 +125,19 @@ impl FromStr for Model {
                     step.follow.is_some(),
                     step.browse.is_some(),
                     step.submit.is_some(),
+                    step.expect.is_some(),
+                    step.decide.is_some(),
+                    step.leave.is_some(),
+                    step.recall.is_some(),
                 ];
                 ensure!(
                     actions.iter().filter(|given| **given).count() == 1,
-                    "each step of `{aim}` takes one of open, follow, browse and submit"
+                    "each step of `{aim}` takes one of open, follow, browse, submit, expect, \
+                     decide, leave and recall"
+                );
+                ensure!(
+                    step.leave.is_some() != step.note.is_empty(),
+                    "in `{aim}`, leave and note go together"
                 );
             }
         }

@@ -15,6 +15,7 @@ static SCRIPT_REDIRECT: LazyLock<Regex> = LazyLock::new(|| {
 
 pub(crate) struct Page {
     pub url: Url,
+    pub title: Option<String>,
     pub links: Vec<Link>,
     pub forms: Vec<Form>,
     /// What a browser loads next by itself: frames, and the target of a script that only redirects.
@@ -34,6 +35,7 @@ impl Page {
     pub fn parse(url: Url, html: &str) -> Self {
         let mut page = Self {
             url,
+            title: None,
             links: Vec::new(),
             forms: Vec::new(),
             loads: Vec::new(),
@@ -44,6 +46,12 @@ impl Page {
             page.see(element);
         }
         page
+    }
+
+    /// The path and query, a space and the title: what a step's expression is matched against.
+    pub fn label(&self) -> String {
+        let title = self.title.as_deref().unwrap_or_default();
+        format!("{} {title}", target_of(&self.url))
     }
 
     fn see(&mut self, element: ElementRef) {
@@ -60,6 +68,8 @@ impl Page {
                 let label = format!("{} {}", target_of(&url), text_of(element));
                 Link { url, label }
             })),
+            // Inline pictures have titles too.
+            "title" if self.title.is_none() => self.title = Some(text_of(element)),
             "form" => self.forms.extend(Form::parse(&self.url, element)),
             "frame" | "iframe" => self.loads.extend(target("src")),
             "link" => self.embedded.extend(target("href")),

@@ -8,6 +8,8 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use regex::{Captures, Regex};
 
+use crate::model::Facts;
+
 const WORDS: [&str; 24] = [
     "river", "garden", "winter", "market", "letter", "engine", "harbour", "window", "forest",
     "copper", "signal", "meadow", "lantern", "bridge", "orchard", "compass", "valley", "kettle",
@@ -23,8 +25,8 @@ static SLOT: LazyLock<Regex> =
 pub(crate) struct Typist<'a> {
     pub random: ChaCha8Rng,
     lists: &'a BTreeMap<String, Vec<String>>,
-    /// What holds for the whole visit: `{n}` and the account's entries.
-    facts: BTreeMap<String, String>,
+    /// What holds for the rest of the visit: `{n}`, the account's entries, and what steps add.
+    pub facts: Facts,
 }
 
 impl<'a> Typist<'a> {
@@ -38,9 +40,9 @@ impl<'a> Typist<'a> {
         }
     }
 
-    pub fn learn(&mut self, facts: &BTreeMap<String, String>) {
+    pub fn learn(&mut self, facts: &Facts) {
         for (name, template) in facts {
-            let value = self.expand(template, "", 0);
+            let value = self.fill_in(template);
             self.facts.insert(name.clone(), value);
         }
     }
@@ -61,6 +63,10 @@ impl<'a> Typist<'a> {
     pub fn write(&mut self, templates: &[impl AsRef<str>], current: &str) -> String {
         let template = self.pick(templates).map_or("", AsRef::as_ref);
         self.expand(template, current, 0)
+    }
+
+    pub fn fill_in(&mut self, template: &str) -> String {
+        self.expand(template, "", 0)
     }
 
     fn expand(&mut self, template: &str, current: &str, depth: u32) -> String {

@@ -12,7 +12,7 @@ use url::{Host, Url};
 use crate::browser::Browser;
 use crate::fill::fill;
 use crate::form::Form;
-use crate::model::{Choices, Model, Step};
+use crate::model::{Choices, Facts, Model, Role, Step};
 use crate::page::{Link, Page, resolve};
 use crate::text::Typist;
 
@@ -28,11 +28,15 @@ pub struct Summary {
     pub aims: BTreeMap<String, (u32, u32)>,
 }
 
+/// What visitors have left for later ones, by topic, the oldest first.
+type Notes = BTreeMap<String, Vec<Facts>>;
+
 struct Visitor<'a> {
     model: &'a Model,
     site: &'a Url,
     browser: Browser<'a>,
     typist: Typist<'a>,
+    notes: &'a mut Notes,
 }
 
 impl Model {
@@ -48,12 +52,14 @@ impl Model {
             sessions,
             ..Summary::default()
         };
+        let mut notes = Notes::new();
         for number in 0..sessions {
             let mut visitor = Visitor {
                 model: self,
                 site: &site,
                 browser: Browser::new(number, self.embedded.as_deref())?,
                 typist: Typist::new(seed, number, &self.lists),
+                notes: &mut notes,
             };
             visitor
                 .visit(&mut summary)
@@ -67,9 +73,17 @@ impl Model {
 impl Visitor<'_> {
     fn visit(&mut self, summary: &mut Summary) -> Result<()> {
         let model = self.model;
+        let weight = |role: &Role| match &role.recall {
+            Some(topic) if !self.notes.contains_key(topic) => 0.0,
+            _ => role.weight,
+        };
         let role = model
             .roles
-            .choose_weighted(&mut self.typist.random, |role| role.weight)?;
+            .choose_weighted(&mut self.typist.random, weight)
+            .context("there is no role to take")?;
+        if let Some(topic) = &role.recall {
+            self.recall(topic);
+        }
         if let Some(account) = self.typist.pick(&role.accounts) {
             self.typist.learn(account);
         }
@@ -84,7 +98,7 @@ impl Visitor<'_> {
         }
         aims.extend(&role.last);
 
-        self.open(&model.start)?;
+        self.open(role.start.as_ref().unwrap_or(&model.start))?;
         for aim in aims {
             if self.typist.happens(model.wander) {
                 self.browse(1)?;
@@ -117,8 +131,45 @@ impl Visitor<'_> {
             return self.follow(&|link| wanted.is_match(&link.label));
         } else if let Some(wanted) = &step.submit {
             return self.submit(wanted, step);
+        } else if let Some(wanted) = &step.expect {
+            return Ok(self.expect(wanted));
+        } else if let Some(facts) = &step.decide {
+            self.typist.learn(facts);
+        } else if let Some(topic) = &step.leave {
+            self.leave(topic, &step.note);
+        } else if let Some(topic) = &step.recall {
+            return Ok(self.recall(topic));
         }
         Ok(true)
+    }
+
+    fn expect(&mut self, wanted: &Regex) -> bool {
+        let label = self.browser.history.last().map(Page::label);
+        let Some(groups) = label.as_ref().and_then(|label| wanted.captures(label)) else {
+            return false;
+        };
+        let names = wanted.capture_names().flatten();
+        let facts =
+            names.filter_map(|name| Some((name.into(), groups.name(name)?.as_str().into())));
+        self.typist.facts.extend(facts);
+        true
+    }
+
+    fn leave(&mut self, topic: &str, note: &Facts) {
+        let topic = self.typist.fill_in(topic);
+        let write = |(name, text): (&String, &String)| (name.clone(), self.typist.fill_in(text));
+        let note = note.iter().map(write).collect();
+        self.notes.entry(topic).or_default().push(note);
+    }
+
+    /// The pick is by place, so ids that differ from run to run do not change it.
+    fn recall(&mut self, topic: &str) -> bool {
+        let notes = self.notes.get(&self.typist.fill_in(topic));
+        let Some(note) = notes.and_then(|notes| self.typist.pick(notes)) else {
+            return false;
+        };
+        self.typist.facts.extend(note.clone());
+        true
     }
 
     fn open(&mut self, targets: &Choices) -> Result<()> {
@@ -155,7 +206,7 @@ impl Visitor<'_> {
                 return Ok(false);
             };
             if let Some(path) = &step.to {
-                form.action.set_path(path);
+                form.action.set_path(&self.typist.fill_in(path));
             }
             self.browser.submit(&form, &entries)?;
             let came_back = self
