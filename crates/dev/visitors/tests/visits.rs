@@ -10,8 +10,11 @@ const HOME: &str = r#"<a href="/about#top">About us</a> <a href="/logout">Leave<
 const FRAME: &str = r#"<form id="order" method="post" action="/order"><input type="hidden" name="token" value="t1">
     <input name="who"><input name="off" disabled><select name="size"><option>S<option selected>M</select>
     <button name="go" value="quote">Quote</button><button name="go" value="buy">Buy</button></form>"#;
+const BOXES: &str = r#"<title>Corner shop</title>
+    <form id="boxes" method="post"><input type="checkbox" name="group" value="1" checked>
+    <input type="checkbox" name="group" value="2"></form>"#;
 
-/// The request lines and bodies that the model's visitors send to a three-page site.
+/// The request lines and bodies that the model's visitors send to a small site.
 fn traffic(model: &str, sessions: u32, seed: u64) -> Vec<String> {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let target = format!("http://{}", listener.local_addr().unwrap());
@@ -35,6 +38,7 @@ fn traffic(model: &str, sessions: u32, seed: u64) -> Vec<String> {
             let page = match request.trim() {
                 "GET /" => HOME,
                 "GET /frame" => FRAME,
+                "GET /boxes" => BOXES,
                 _ => "",
             };
             log.send(request.trim().to_owned()).unwrap();
@@ -97,4 +101,73 @@ fn an_unknown_aim_is_named() {
         .parse::<Model>()
         .unwrap_err();
     assert!(error.to_string().contains("`sell`"));
+}
+
+const REGULARS: &str = r#"
+    [[roles]]
+    aims = { join = 1 }
+    [[roles]]
+    weight = 1000
+    recall = "account"
+    start = "/welcome/{user}"
+    aims = { return = 1 }
+    [aims]
+    join = [
+        { decide = { name = "{word}{n}" } },
+        { open = "/join/{name}" },
+        { expect = "^/join/(?<joined>\\S+)" },
+        { leave = "account", note = { user = "{joined}" } },
+        { leave = "bookmark of {name}", note = { link = "/kept/{name}/{n}" } },
+    ]
+    return = [{ recall = "bookmark of {user}" }, { open = "{link}" }]
+"#;
+
+#[test]
+fn a_later_visitor_takes_the_notes_of_an_earlier_one() {
+    let sent = traffic(REGULARS, 2, 0);
+    let name = sent[2].strip_prefix("GET /join/").unwrap();
+    let again = [
+        format!("GET /welcome/{name}"),
+        format!("GET /kept/{name}/0"),
+    ];
+    assert_eq!(sent[3..], again);
+}
+
+#[test]
+fn the_pick_of_a_note_follows_the_seed() {
+    let even = REGULARS.replace("1000", "1");
+    let sent = traffic(&even, 30, 1);
+    let kept = sent.iter().filter(|request| request.contains("/kept/"));
+    assert!(kept.collect::<std::collections::HashSet<_>>().len() > 1);
+    assert_eq!(sent, traffic(&even, 30, 1));
+}
+
+/// What one visitor sends for these steps, after the first page.
+fn steps(steps: &str) -> Vec<String> {
+    let model = format!(
+        "start = '/boxes'\nroles = [{{ aims = {{ go = 1 }} }}]\naims = {{ go = [{steps}] }}"
+    );
+    traffic(&model, 1, 0).split_off(1)
+}
+
+#[test]
+fn an_aim_ends_at_a_missing_note_or_an_unexpected_page() {
+    assert!(steps("{ recall = 'nothing' }, { open = '/never' }").is_empty());
+    assert!(steps("{ expect = '^/about' }, { open = '/never' }").is_empty());
+}
+
+#[test]
+fn a_page_gives_facts_by_its_path_and_title() {
+    let sent = steps(
+        r"{ expect = '^/(?<path>\w+) (?<kind>\w+) shop$' },
+          { submit = 'boxes', to = '/{path}/{kind}', fill = { group = '', 'group=2' = 'yes' } }",
+    );
+    assert_eq!(sent, ["POST /boxes/Corner group=2"]);
+}
+
+#[test]
+fn a_note_needs_a_topic() {
+    let model = REGULARS.replace(r#"leave = "account""#, r#"open = "/""#);
+    let error = model.parse::<Model>().unwrap_err();
+    assert!(error.to_string().contains("leave and note"));
 }
