@@ -3,7 +3,7 @@
 use std::fmt;
 
 use anyhow::Result;
-use rusqlite::params;
+use rusqlite::{Params, params};
 use serde::Serialize;
 
 use crate::Fault;
@@ -44,12 +44,22 @@ pub fn price(cents: i64) -> String {
 
 impl Database {
     pub fn orders(&self) -> Result<Vec<Order>> {
-        let query = "
+        self.orders_where("true", [])
+    }
+
+    pub fn orders_of(&self, account: &str) -> Result<Vec<Order>> {
+        self.orders_where("account = ?", [account])
+    }
+
+    fn orders_where(&self, condition: &str, values: impl Params) -> Result<Vec<Order>> {
+        let query = format!(
+            "
             SELECT orders.id, account, street, group_concat(quantity || ' x ' || title, ' + '),
                    orders.cents, placed, status
             FROM orders JOIN order_lines ON order_id = orders.id JOIN books ON books.id = book
-            GROUP BY orders.id ORDER BY orders.id";
-        self.rows(query, [], |row| {
+            WHERE {condition} GROUP BY orders.id ORDER BY orders.id"
+        );
+        self.rows(&query, values, |row| {
             Ok(Order {
                 id: row.get(0)?,
                 account: row.get(1)?,
@@ -64,8 +74,11 @@ impl Database {
 
     /// An order is seen by its owner alone.
     pub fn order(&self, account: &str, id: &str) -> Result<Option<Order>> {
-        let mut orders = self.orders()?.into_iter();
-        Ok(orders.find(|order| order.account == account && id.parse() == Ok(order.id)))
+        let Ok(id) = id.parse::<i64>() else {
+            return Ok(None);
+        };
+        let found = self.orders_where("account = ? AND orders.id = ?", params![account, id]);
+        Ok(found?.pop())
     }
 
     pub fn cancel(&self, order: &Order) -> Result<()> {

@@ -32,6 +32,17 @@ CREATE TABLE uploads (
     caption TEXT NOT NULL,
     content BLOB NOT NULL
 );
+CREATE TABLE lists (
+    slug TEXT PRIMARY KEY,
+    title TEXT NOT NULL,
+    account TEXT NOT NULL REFERENCES accounts
+);
+CREATE TABLE suggestions (
+    list TEXT NOT NULL REFERENCES lists,
+    book INTEGER NOT NULL REFERENCES books,
+    account TEXT NOT NULL REFERENCES accounts,
+    remark TEXT NOT NULL
+);
 
 INSERT INTO books (title, shelf, cents, published) VALUES
     ('The Salt Road', 'travel', 1250, '2014-05-06'),

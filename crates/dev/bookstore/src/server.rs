@@ -84,6 +84,13 @@ impl Bookstore {
         Ok(orders.iter().map(ToString::to_string).collect())
     }
 
+    /// A line for each thing that visitors wrote, sorted, without ids, times or e-mail addresses:
+    /// `account`, `order`, `cancellation`, `like`, `upload`, `list` and `suggestion`. Equal writes
+    /// give equal lines, and no write takes a line away.
+    pub fn writes(&self) -> Result<Vec<String>> {
+        self.select(include_str!("writes.sql"))
+    }
+
     /// The rows of a query for one column of text, such as `SELECT name FROM accounts`.
     pub fn select(&self, query: &str) -> Result<Vec<String>> {
         Database::open(&self.data)?.rows(query, [], |row| row.get(0))

@@ -12,11 +12,13 @@ use crate::{API_KEY, PASSWORD};
 const MODEL: &str = include_str!("visitors.toml");
 
 /// Sends `count` visitors to the shop at `site`, one after another. The seed settles what each does.
+/// Later ones use the accounts, orders, uploads and reading lists of earlier ones.
 pub fn send_visitors(site: &str, count: u32, seed: u64) -> Result<()> {
     MODEL.parse::<Model>()?.visit(site, count, seed).map(drop)
 }
 
-/// Sends one visitor, who makes no mistakes, after these aims of `src/visitors.toml`.
+/// Sends one visitor, who makes no mistakes, after these aims of `src/visitors.toml`. There are no
+/// notes from earlier calls to recall.
 pub fn pursue(site: &str, name: &str, password: &str, aims: &[&str]) -> Result<()> {
     let (last, first) = aims.split_last().context("there is no aim")?;
     let (first, last) = (

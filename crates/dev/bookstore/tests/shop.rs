@@ -136,3 +136,90 @@ fn a_seed_settles_what_visitors_buy() -> Result<()> {
     assert_ne!(orders(1)?, first);
     Ok(())
 }
+
+#[test]
+fn a_list_gets_a_slug_of_its_own_and_takes_books_from_members() -> Result<()> {
+    let bench = Bench::new(None)?;
+    let seal = hidden(&bench.get("/login")?, "seal");
+    let refused = bench.post("/lists", format!("{seal}&title=Mine"))?;
+    assert!(refused.contains("<h1>Log in"));
+
+    bench.fill_the_cart_as_ada()?;
+    let seal = hidden(&bench.get("/lists")?, "seal");
+    for (path, fields, answer) in [
+        ("/lists", "title=Rainy+days!", "/lists/rainy-days/books"),
+        ("/lists", "title=Rainy+Days", "/lists/rainy-days-2/books"),
+        ("/lists", "title=?", "needs a title"),
+        (
+            "/lists/rainy-days-2/books",
+            "book=9&remark=Bright",
+            "from ada",
+        ),
+        ("/lists/rainy-days/books", "book=99", "no such book"),
+        ("/lists/sunny-days/books", "book=9", "<h1>Not found"),
+    ] {
+        let page = bench.post(path, format!("{seal}&{fields}"))?;
+        assert!(page.contains(answer), "{page}");
+    }
+    let written = [
+        "list ada | Rainy Days",
+        "list ada | Rainy days!",
+        "suggestion ada | Rainy Days | Winter Stars | Bright",
+    ];
+    assert_eq!(bench.shop.writes()?, written);
+    Ok(())
+}
+
+#[test]
+fn each_write_adds_a_line() -> Result<()> {
+    let Bench { shop, _data, .. } = Bench::new(None)?;
+    assert!(shop.writes()?.is_empty());
+    pursue(
+        shop.url(),
+        "dan",
+        "his own words",
+        &["register", "upload", "buy"],
+    )?;
+    like_a_book(shop.url())?;
+    like_a_book(shop.url())?;
+    let before = shop.writes()?;
+    pursue(
+        shop.url(),
+        "dan",
+        "his own words",
+        &["login", "cancel_earlier"],
+    )?;
+
+    let after = shop.writes()?;
+    assert!(before.iter().all(|line| after.contains(line)));
+    let kinds: Vec<_> = after
+        .iter()
+        .flat_map(|line| line.split(' ').next())
+        .collect();
+    assert_eq!(
+        kinds,
+        ["account", "cancellation", "like", "like", "order", "upload"]
+    );
+    Ok(())
+}
+
+#[test]
+fn visitors_use_what_earlier_ones_made_and_write_the_same_again() -> Result<()> {
+    let model: visitors::Model = include_str!("../src/visitors.toml").parse()?;
+    let (first, second) = (Bench::new(None)?, Bench::new(None)?);
+    let summary = model.visit(first.shop.url(), 200, 0)?;
+    assert!(
+        summary.aims.values().all(|(reached, _)| *reached > 0),
+        "{summary}"
+    );
+    for query in [
+        "SELECT account FROM orders WHERE status = 'cancelled' AND account GLOB '*[0-9]'",
+        "SELECT slug FROM lists JOIN suggestions ON list = slug
+         WHERE lists.account != suggestions.account",
+    ] {
+        assert!(!first.shop.select(query)?.is_empty(), "{query}");
+    }
+    send_visitors(second.shop.url(), 200, 0)?;
+    assert_eq!(second.shop.writes()?, first.shop.writes()?);
+    Ok(())
+}

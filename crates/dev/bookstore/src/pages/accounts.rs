@@ -71,7 +71,8 @@ impl Pages<'_> {
         };
         let inputs = input("Caption", "text", "caption") + &input("Picture", "file", "picture");
         let content = format!(
-            "<p>Member since {joined}.</p>\n<h2>Show us your shelf</h2>\n{}",
+            "<p>Member since {joined}.</p>\n<p><a href=\"/lists\">Reading lists</a></p>\n\
+             <h2>Show us your shelf</h2>\n{}",
             self.form("/uploads", &inputs, "Upload"),
         );
         Ok(self.page(&format!("Hello, {account}"), &content))

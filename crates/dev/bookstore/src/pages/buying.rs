@@ -93,8 +93,7 @@ impl Pages<'_> {
     }
 
     pub(super) fn orders(&self, account: &str) -> Result<Response> {
-        let mut orders = self.context.database.orders()?;
-        orders.retain(|order| order.account == account);
+        let orders = self.context.database.orders_of(account)?;
         let items = orders.iter().map(|order| {
             let (id, status) = (order.id, &order.status);
             format!(r#"<a href="/orders/{id}">Order {id}</a>, {status}"#)

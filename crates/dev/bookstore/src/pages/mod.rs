@@ -3,6 +3,7 @@
 mod accounts;
 mod buying;
 mod catalogue;
+mod lists;
 
 use anyhow::Result;
 use axum::http::StatusCode;
@@ -36,12 +37,14 @@ impl Pages<'_> {
             ("GET", ["cart"]) => self.cart(),
             ("POST", ["cart", "add"]) => self.add_to_cart(),
             ("GET", ["cart", "remove"]) => Ok(self.remove_from_cart()),
+            ("GET", ["lists"]) => self.reading_lists(""),
+            ("GET", ["lists", slug]) => self.reading_list(slug),
             ("GET", ["register"]) => Ok(self.registration_form("")),
             ("POST", ["register"]) => self.register(),
             ("GET", ["login"]) => Ok(self.login_form("")),
             ("POST", ["login"]) => self.log_in(),
             ("POST", ["logout"]) => Ok(self.log_out()),
-            (_, ["account" | "checkout" | "orders" | "uploads", ..]) => {
+            (_, ["account" | "checkout" | "lists" | "orders" | "uploads", ..]) => {
                 match self.visit.account.clone() {
                     Some(account) => self.answer_member(&account),
                     None => Ok(see_other("/login")),
@@ -58,6 +61,8 @@ impl Pages<'_> {
             ("POST", ["uploads"]) => self.add_upload(account),
             ("GET", ["uploads", id]) => self.upload(id),
             ("GET", ["uploads", id, "file"]) => self.uploaded_file(id),
+            ("POST", ["lists"]) => self.start_list(account),
+            ("POST", ["lists", slug, "books"]) => self.add_to_list(account, slug),
             ("GET", ["checkout"]) => self.checkout_form(""),
             ("POST", ["checkout"]) => self.check_out(account),
             ("GET", ["orders"]) => self.orders(account),
