@@ -26,7 +26,7 @@ Examples:
 /// Choose a small suite of sessions from a lattice.
 ///
 /// Reads the output of lattice, or of ctx, and writes the chosen sessions one a line, the most
-/// valuable first. Each says in `why` why it is there.
+/// valuable first, each after the sessions that it needs. Each says in `why` why it is there.
 #[derive(Parser)]
 #[command(name = "lattice-reduce", after_help = EXAMPLES)]
 pub struct Cli {
@@ -212,14 +212,13 @@ impl Tool for Cli {
 
         let table = &input.table;
         let asked = named_entries(table, &self.explain)?;
-        let selection = plan.select(&input)?;
+        let mut selection = plan.select(&input)?;
         let reach = Reach::new(&input, &selection.suite);
         if let Some(path) = &self.uncovered {
             write_records(path, &reach.uncovered)?;
         }
         if asked.is_empty() {
-            let fetch = |place, line: &mut _| table.spool.read(place, line);
-            selection.suite.write(fetch, &mut console.out)?;
+            selection.write(table, &mut console.out)?;
         }
         for entry in asked {
             let stand_in = StandIn::find(&table.context, &selection.suite, entry);

@@ -20,7 +20,7 @@ mod input;
 mod pins;
 mod plan;
 mod select;
-mod spool;
+
 mod stand_in;
 mod suite;
 mod summary;
@@ -29,11 +29,11 @@ mod sweep;
 mod table;
 
 pub use cli::Cli;
-pub use input::{CONTEXT_TOOL, Input, Reading, Traffic};
+pub use input::{CONTEXT_TOOL, Input, Linked, Reading, Traffic};
 pub use plan::{Cost, Heuristic, Plan};
 pub use select::{Selection, levels_among, told_levels};
-pub use spool::{Place, Spool};
-pub use suite::{Member, Reason, Suite};
-pub use summary::first_few;
+
+pub use suite::{Line, Member, Needs, Reason, Suite, append_needed};
+pub use summary::{describe_needs, first_few};
 pub use supersets::Supersets;
 pub use table::{Entry, RowUse, Table, Totals, sorted_names};

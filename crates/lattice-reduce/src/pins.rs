@@ -5,13 +5,15 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
-use suite_records::{LineChunks, MAX_RECORD_BYTES, decode_text};
+use serde_json::value::RawValue;
+use suite_records::{LineChunks, MAX_RECORD_BYTES, decode_text, is_only_needed};
 
 /// A session, or a record that names one.
 #[derive(Deserialize)]
 struct Pin {
     #[serde(alias = "session")]
     id: String,
+    why: Option<Box<RawValue>>,
 }
 
 /// Each line is a session record, or an id and perhaps a `#` comment.
@@ -36,7 +38,9 @@ fn read_line(line: &[u8], ids: &mut Vec<String>) -> Result<()> {
         .context("the bytes are not UTF-8 text")?;
     if line.trim_start().starts_with('{') {
         let pin: Option<Pin> = serde_json::from_str(line).ok();
-        ids.push(pin.context("not a whole session record")?.id);
+        let Pin { id, why } = pin.context("not a whole session record")?;
+        // What a pin needs comes along in any case.
+        ids.extend((!why.is_some_and(|why| is_only_needed(&why))).then_some(id));
     } else {
         let pieces = line.split('\r').map(|piece| without_comment(piece).trim());
         ids.extend(pieces.filter(|id| !id.is_empty()).map(String::from));

@@ -1,6 +1,7 @@
 //! Checked settings: which suite is wanted.
 
 use concept_analysis::LevelRule;
+use session_needs::Size;
 
 use crate::{Entry, Reading};
 
@@ -32,6 +33,13 @@ impl Cost {
         match self {
             Self::Sessions => 1,
             Self::Requests => entry.requests.max(1),
+        }
+    }
+
+    pub(crate) fn of_size(self, size: Size) -> u64 {
+        match self {
+            Self::Sessions => size.sessions,
+            Self::Requests => size.requests,
         }
     }
 
@@ -78,6 +86,7 @@ impl Plan {
             seed: self.seed,
             shortest: self.cost == Cost::Requests
                 && matches!(self.heuristic, Best | Cover | Greedy | Hgs),
+            least_needing: matches!(self.heuristic, Best | Cover),
             named: self.pins.iter().cloned().collect(),
             every_session: self.heuristic == Random,
             concepts: matches!(self.heuristic, KLimited { rule, .. } if rule != LevelRule::Highest),

@@ -6,7 +6,7 @@ use serde::Serialize;
 use suite_cli::{counted, grouped};
 use suite_records::is_base_attribute;
 
-use crate::{Cost, Input, Plan, Selection, Suite};
+use crate::{Cost, Input, Needs, Plan, Selection, Suite};
 
 /// An attribute of the traffic that the suite lacks.
 #[derive(Serialize)]
@@ -97,8 +97,30 @@ pub fn summary(input: &Input, plan: &Plan, selection: &Selection, reach: &Reach)
         };
         text += &format!("; the lower bound is {}{verdict}", counted(bound, noun));
     }
+    text += &describe_needs(&selection.needs, suite);
     if let Some(gaps) = reach.describe() {
         text += &format!("\n  {gaps}");
+    }
+    text
+}
+
+/// Further lines of a summary, if the suite needs anything.
+pub fn describe_needs(needs: &Needs, suite: &Suite) -> String {
+    let (mut text, added) = (String::new(), needs.added_to(suite));
+    if added.sessions > 0 {
+        let (sessions, requests) = (
+            counted(added.sessions, "needed session"),
+            counted(added.requests, "request"),
+        );
+        text += &format!("\n  added {sessions}, cut down to {requests}");
+        if needs.awaited() > 0 {
+            text += ", also for sessions that are not in this input, as in other shards";
+        }
+    }
+    if needs.missing() > 0 {
+        let sessions = counted(needs.missing() as u64, "needed session");
+        text +=
+            &format!("\n  the input lacks {sessions}: the application must have that data already");
     }
     text
 }

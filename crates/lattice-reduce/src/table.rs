@@ -5,7 +5,9 @@ use std::iter::zip;
 use concept_analysis::{Context, Names};
 use rayon::slice::ParallelSliceMut;
 
-use crate::{Place, Spool};
+use suite_records::{Place, Spool};
+
+use crate::Linked;
 
 /// A session that a suite may take, or a row of a bare context.
 #[derive(Clone, Debug)]
@@ -16,6 +18,8 @@ pub struct Entry {
     pub row: u32,
     /// For a bare row, its attributes.
     pub requests: u32,
+    /// How many sessions it needs directly. A store only tells whether it needs any.
+    pub needs: u32,
     /// Its record, without `why`.
     pub place: Place,
 }
@@ -60,6 +64,9 @@ pub struct Table {
     pub uses: Vec<RowUse>,
     /// The sessions that [`Reading`](crate::Reading) asked for by name, twins included.
     pub singled_out: Vec<Entry>,
+    /// The sessions that need others, if [`Reading`](crate::Reading) asked for those that need least.
+    pub rivals: Vec<Entry>,
+    pub linked: Linked,
     pub totals: Totals,
     /// Whether the entries are rows without sessions.
     pub bare: bool,

@@ -11,7 +11,7 @@ const ORIGIN: usize = 20;
 const STATUS: usize = 24;
 const MARKS: usize = 26;
 const PRESENT: usize = 27;
-pub const HEADER_BYTES: usize = 28;
+pub const HEADER_BYTES: usize = 29;
 
 /// The parts that most events lack.
 #[derive(Clone, Copy)]
@@ -29,6 +29,9 @@ pub enum Extra {
     Cookies,
     /// Hashes of the cookies that may name the visitor later: those set, and weaker ones sent.
     LaterCookies,
+    /// Hashes of what the request sends that names the visitor only if a login handed it out.
+    /// Each cookie stands twice: for this browser alone, and for any.
+    LoginCookies,
     /// The number of a detail in the dictionary, or its place in the dictionary's file.
     SharedDetail,
     /// JSON: a capture record, or else the headers and body that a log holds.
@@ -47,6 +50,14 @@ pub mod mark {
     pub const MAY_ROTATE: u8 = 4;
     /// The detail is a capture record.
     pub const CAPTURED: u8 = 8;
+    /// A logged write with its body.
+    pub const HAS_BODY: u8 = 16;
+    /// The visitor goes by a bearer token, which the request sends or the response hands out.
+    pub const BEARER: u8 = 32;
+    /// A read that another page led to.
+    pub const REFERRED: u8 = 64;
+    /// The response hands out a cookie or a token of a name that is not known to be a session's.
+    pub const HANDS_OUT: u8 = 128;
 }
 
 /// An event that is yet to be encoded.
@@ -86,7 +97,7 @@ impl<'a> Draft<'a> {
         out.extend_from_slice(&header);
         for (bit, extra) in self.extras.iter().enumerate() {
             if !extra.is_empty() {
-                out[start + PRESENT] |= 1 << bit;
+                out[start + PRESENT + bit / 8] |= 1 << (bit % 8);
                 out.extend_from_slice(&(extra.len() as u32).to_le_bytes());
                 out.extend_from_slice(extra);
             }
@@ -152,7 +163,7 @@ impl<'a> Event<'a> {
     /// The method, a space and the target.
     #[inline]
     pub fn request_line(self) -> &'a [u8] {
-        self.after_extras(self.0[PRESENT])
+        self.after_extras(self.present())
     }
 
     #[inline]
@@ -165,7 +176,7 @@ impl<'a> Event<'a> {
     /// Empty if the event lacks it.
     #[inline]
     pub fn extra(self, extra: Extra) -> &'a [u8] {
-        let (present, bit) = (self.0[PRESENT], 1 << extra as u8);
+        let (present, bit) = (self.present(), 1 << extra as u8);
         if present & bit == 0 {
             return &[];
         }
@@ -196,7 +207,7 @@ impl<'a> Event<'a> {
             .map(Key::from_bytes)
     }
 
-    /// The hashes in [`Extra::Cookies`] or [`Extra::LaterCookies`].
+    /// The hashes in one of the extras for cookies.
     pub fn hashes(self, extra: Extra) -> impl ExactSizeIterator<Item = u64> + Clone + use<'a> {
         self.extra(extra)
             .as_chunks()
@@ -207,11 +218,16 @@ impl<'a> Event<'a> {
     }
 
     pub fn has_cookies(self) -> bool {
-        self.0[PRESENT] & (1 << Extra::Cookies as u8 | 1 << Extra::LaterCookies as u8) != 0
+        self.present() & (1 << Extra::Cookies as u8 | 1 << Extra::LaterCookies as u8) != 0
     }
 
     #[inline]
-    fn after_extras(self, mut skipped: u8) -> &'a [u8] {
+    fn present(self) -> u16 {
+        u16::from_le_bytes(bytes_at(self.0, PRESENT))
+    }
+
+    #[inline]
+    fn after_extras(self, mut skipped: u16) -> &'a [u8] {
         let mut rest = &self.0[HEADER_BYTES..];
         while skipped != 0 {
             rest = split_extra(rest).1;

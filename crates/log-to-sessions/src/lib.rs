@@ -1,7 +1,8 @@
 //! Turn access logs, HAR files and captures into user sessions.
 //!
 //! Requests are read on all threads and sorted by time, given to sessions in one pass, sorted by
-//! session, and written on all threads. Both sorts spill to temporary files.
+//! session, and written on all threads. Both sorts spill to temporary files. Where writes were recorded,
+//! the sessions wait until it is known which need which.
 //!
 //! ```
 //! use log_formats::{Options, Source};
@@ -24,6 +25,7 @@ mod event;
 mod filter;
 mod inputs;
 mod limits;
+mod needs;
 mod partition;
 mod read;
 mod recent;

@@ -9,6 +9,9 @@ use suite_records::map_in_order;
 use crate::read::{Counts, Identifier, Tallies, Turn, chunks_of, read_line};
 use crate::{Log, Settings, Summary};
 
+/// The cookie key of a line that shows the input to have writes, whose needs only one run can find.
+const NEEDS_ALL: u64 = u64::MAX;
+
 /// Writes `ADDRESS <tab> COOKIE,... <tab> LINE` for each request, in the order read.
 pub fn write_partition_keys(
     logs: impl Iterator<Item = Result<Log>> + Send,
@@ -53,11 +56,19 @@ fn keyed_lines(chunk: &Chunk, settings: &Settings) -> Result<(Vec<u8>, Counts)> 
             &mut counts,
             |sighting, _| {
                 identifier.identify(&sighting, None);
-                write!(lines, "{:016x}\t", identifier.address)?;
+                // Any visitor of a capture may need any other.
+                let address = if sighting.capture.is_some() {
+                    NEEDS_ALL
+                } else {
+                    identifier.address
+                };
+                let needs_all = sighting.capture.is_some() || sighting.has_logged_body();
+                write!(lines, "{address:016x}\t")?;
                 for (index, cookie) in identifier
                     .cookies
                     .iter()
                     .chain(&identifier.later_cookies)
+                    .chain(needs_all.then_some(&NEEDS_ALL))
                     .enumerate()
                 {
                     write!(lines, "{}{cookie:016x}", if index > 0 { "," } else { "" })?;

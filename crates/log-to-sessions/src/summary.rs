@@ -13,6 +13,10 @@ pub struct Summary {
     /// Requests in those.
     pub requests: u64,
     pub by_cookie: bool,
+    /// Sessions that need another.
+    pub needing: u64,
+    /// The most agents in one session, if any has very many.
+    pub most_agents: u64,
     /// How often a session was too large for one record.
     pub splits: u64,
     /// Sessions held in the carry file, if there is one.
@@ -91,6 +95,16 @@ impl fmt::Display for Summary {
             counted(self.sessions, "session"),
         );
         write!(f, "{requests} in {sessions}, by {key}")?;
+        if self.needing > 0 {
+            write!(
+                f,
+                "; {} what others made",
+                match self.needing {
+                    1 => "1 uses".to_owned(),
+                    count => format!("{} use", grouped(count)),
+                }
+            )?;
+        }
         if self.splits > 0 {
             write!(
                 f,
@@ -108,6 +122,14 @@ impl fmt::Display for Summary {
         if let Some(held) = self.held {
             write!(f, "; {} held over", counted(held, "open session"))?;
         }
-        f.write_str(&self.left_out())
+        f.write_str(&self.left_out())?;
+        if self.most_agents > 0 {
+            write!(
+                f,
+                "\n  one session has {} user agents: if its address is a proxy's, log X-Forwarded-For or give `--key address-agent`",
+                grouped(self.most_agents)
+            )?;
+        }
+        Ok(())
     }
 }

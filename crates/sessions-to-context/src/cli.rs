@@ -27,8 +27,8 @@ Examples:
 /// Give each session its attributes: the relation table.
 ///
 /// Reads sessions and writes them again, each followed by its row. By default an attribute is a
-/// method and a path, with ids folded and dispatch parameters such as `action` kept. Static assets
-/// and requests answered 404 give none; crawlers and sessions left with no attribute are dropped.
+/// method and a path, with ids folded and dispatch parameters such as `action` kept. Static assets,
+/// requests answered 404 or 444 and scanners' redirected guesses give none; crawlers and sessions left with no attribute are dropped.
 #[derive(clap::Parser)]
 #[command(name = NAME, after_help = EXAMPLES)]
 pub struct Cli {

@@ -1,31 +1,21 @@
 //! Parameters that choose the action, where one path serves many.
 
+use request_fields::{graphql_operation, is_dispatch_name, is_graphql_name};
 use suite_records::Body;
 
 use crate::parameters::Parameter;
 use crate::path::push_folded;
 use crate::view::RequestView;
 
-#[rustfmt::skip]
-const KNOWN: [&str; 20] = [
-    "do", "action", "_method", "_action", "@action", "@template", "act", "op", "cmd", "command", "task",
-    "controller", "fuseaction", "dispatch", "handler", "route", "rest_route", "wc-ajax", "operation",
-    "operationName",
-];
-
 const METHOD_HEADER: &str = "x-http-method-override";
 const SOAP_HEADER: &str = "soapaction";
 const OPERATION: &str = "operationName";
 
-/// For GraphQL's and SOAP's names, which only programs write.
+/// For SOAP's names, which only programs write.
 const MAX_NAME_BYTES: usize = 256;
 
 /// Stands for a value that is not a word, such as a scanner's payload.
 const ANY_VALUE: &str = "{value}";
-
-pub(crate) fn is_known(name: &str) -> bool {
-    KNOWN.iter().any(|known| known.eq_ignore_ascii_case(name))
-}
 
 /// Whether a value could be the name of an action.
 pub(crate) fn is_word(value: &str) -> bool {
@@ -42,7 +32,7 @@ pub(crate) fn choices(
     parameters: &[Parameter],
     also: &[&str],
 ) -> Vec<String> {
-    let dispatches = |name: &str| is_known(name) || also.contains(&name);
+    let dispatches = |name: &str| is_dispatch_name(name) || also.contains(&name);
     let is_rpc = |other: &Parameter| other.name == "jsonrpc" && other.plain_value().is_some();
     let is_rpc = parameters.iter().any(is_rpc);
     // A name such as `GetV2ByIdQuery` looks like a token, so it is taken as it is.
@@ -98,7 +88,7 @@ fn soap_choice(uri: &str) -> String {
     let is_uri = uri.len() <= MAX_NAME_BYTES
         && uri
             .bytes()
-            .all(|byte| is_in_name(&byte) || b"-.:/#".contains(&byte));
+            .all(|byte| byte.is_ascii_alphanumeric() || b"_-.:/#".contains(&byte));
     format!("{SOAP_HEADER}={}", if is_uri { uri } else { ANY_VALUE })
 }
 
@@ -112,57 +102,6 @@ fn choice(name: &str, value: &str) -> String {
         choice.push_str(ANY_VALUE);
     }
     choice
-}
-
-/// The name of a document's operation or, if it has none, of its first field.
-fn graphql_operation(document: &str) -> Option<&str> {
-    let mut tokens = document
-        .lines()
-        .flat_map(|line| graphql_tokens(line.split('#').next().unwrap_or_default()));
-    let mut token = tokens.next()?;
-    while token == "fragment" {
-        tokens.find(|token| *token == "{")?;
-        let mut depth = 1;
-        while depth > 0 {
-            match tokens.next()? {
-                "{" => depth += 1,
-                "}" => depth -= 1,
-                _ => {}
-            }
-        }
-        token = tokens.next()?;
-    }
-    if matches!(token, "query" | "mutation" | "subscription") {
-        token = tokens.next()?;
-        if token != "{" {
-            tokens.find(|token| *token == "{")?;
-        }
-    } else if token != "{" {
-        return None;
-    }
-    let name = Some(token).filter(|token| is_graphql_name(token));
-    name.or_else(|| tokens.next().filter(|token| is_graphql_name(token)))
-}
-
-/// Names, and each other character by itself.
-fn graphql_tokens(mut line: &str) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        line = line.trim_start();
-        let name = line.bytes().take_while(is_in_name).count();
-        let (token, rest) = line.split_at(name.max(line.chars().next()?.len_utf8()));
-        line = rest;
-        Some(token)
-    })
-}
-
-fn is_graphql_name(text: &str) -> bool {
-    text.len() <= MAX_NAME_BYTES
-        && text.starts_with(|first: char| !first.is_ascii_digit())
-        && text.as_bytes().iter().all(is_in_name)
-}
-
-fn is_in_name(byte: &u8) -> bool {
-    byte.is_ascii_alphanumeric() || *byte == b'_'
 }
 
 #[cfg(test)]

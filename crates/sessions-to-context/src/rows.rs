@@ -24,7 +24,8 @@ enum Part<'a> {
     Kept(Line<'a>, Row<'a>),
     /// A row from an earlier run, or of a bare context.
     OldRow(Line<'a>),
-    Unknown(Line<'a>),
+    /// A record of another type, or a session that gets no row and may be needed.
+    Passed(Line<'a>),
 }
 
 impl Relation {
@@ -46,7 +47,7 @@ impl Relation {
                         writeln_bytes(&mut bytes, session.text);
                         row.append_to(&mut bytes);
                     }
-                    Part::Unknown(line) => writeln_bytes(&mut bytes, line.text),
+                    Part::Passed(line) => writeln_bytes(&mut bytes, line.text),
                     Part::OldRow(line) if old_row.is_none() => {
                         old_row = Some(line.error(
                             "a row without sessions: a bare context goes straight to lattice",
@@ -95,7 +96,7 @@ impl Relation {
                     Part::OldRow(line) if !has_sessions => {
                         push(bare.get_or_insert_default(), line.parse()?)
                     }
-                    Part::OldRow(_) | Part::Unknown(_) => {}
+                    Part::OldRow(_) | Part::Passed(_) => {}
                 }
                 Ok(())
             })?);
@@ -117,10 +118,16 @@ impl Relation {
                 continue;
             }
             session.read(&line)?;
+            if session.is_only_needed() {
+                visit(Part::Passed(line))?;
+                continue;
+            }
+            let if_linked = session.is_linked().then_some(Part::Passed(line));
             tally.sessions_in += 1;
             tally.requests_in += session.requests.len() as u64;
             if !self.rules.literal && crawlers.sent(&session) {
                 tally.crawlers += 1;
+                if_linked.map_or(Ok(()), &mut visit)?;
                 continue;
             }
             attributes.clear();
@@ -133,6 +140,7 @@ impl Relation {
             let attrs = attributes.distinct();
             if attrs.is_empty() && !self.rules.literal {
                 tally.without_attributes += 1;
+                if_linked.map_or(Ok(()), &mut visit)?;
                 continue;
             }
             tally.keep(session.requests.len(), &attrs);
@@ -167,7 +175,7 @@ fn classify(line: Line) -> Result<Option<Part>> {
         Kind::Other if &*line.type_name()? == "capture" => {
             return Err(line.error("a capture, not a session: it goes through log2sess first"));
         }
-        _ => Some(Part::Unknown(line)),
+        _ => Some(Part::Passed(line)),
     })
 }
 

@@ -2,7 +2,9 @@
 
 use anyhow::Result;
 use serde::Deserialize;
-use suite_records::{Body, Line, Text};
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
+use suite_records::{Body, Line, Text, is_only_needed};
 
 #[derive(Debug, Default, Deserialize)]
 pub(crate) struct SessionView<'a> {
@@ -14,6 +16,10 @@ pub(crate) struct SessionView<'a> {
     pub agent: Option<Text<'a>>,
     #[serde(borrow)]
     pub requests: Vec<RequestView<'a>>,
+    needs: Option<Vec<IgnoredAny>>,
+    setup: Option<IgnoredAny>,
+    #[serde(borrow)]
+    why: Option<&'a RawValue>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -31,6 +37,16 @@ pub(crate) struct RequestView<'a> {
 }
 
 impl<'a> SessionView<'a> {
+    /// Whether a reduction kept it only because others need it.
+    pub fn is_only_needed(&self) -> bool {
+        self.why.is_some_and(is_only_needed)
+    }
+
+    /// Whether it needs another session, or another needs it.
+    pub fn is_linked(&self) -> bool {
+        self.needs.as_ref().is_some_and(|needs| !needs.is_empty()) || self.setup.is_some()
+    }
+
     /// Becomes the view of `line`. The list of requests serves again.
     pub fn read(&mut self, line: &Line<'a>) -> Result<()> {
         self.requests.clear();
@@ -45,6 +61,7 @@ impl<'a> SessionView<'a> {
         });
         match plain {
             Some(plain) => {
+                (self.needs, self.setup, self.why) = (None, None, None);
                 self.id = plain.id.into();
                 self.host = plain.host.map(Text::from);
                 self.agent = plain.agent.map(Text::from);
@@ -65,6 +82,6 @@ impl RequestView<'_> {
     }
 
     pub fn only_reads(&self) -> bool {
-        matches!(&*self.method, "GET" | "HEAD" | "OPTIONS")
+        suite_records::is_read_method(&self.method)
     }
 }

@@ -2,6 +2,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
+use session_needs::Order;
 use suite_cli::{Console, Outcome, Tool, counted};
 use suite_replay::conduct::{Secrets, listed, parse_target};
 use url::Url;
@@ -47,6 +48,10 @@ pub struct Cli {
     #[arg(long, value_name = "NAME")]
     host: Option<String>,
 
+    /// The order of the sessions [default: recorded, but the file's for a HAR file that only reads]
+    #[arg(long, value_name = "ORDER", ignore_case = true)]
+    order: Option<Order>,
+
     /// The scheme, host and port of every URL [default: http://target.invalid]
     #[arg(long, value_name = "URL", value_parser = parse_target, help_heading = "HAR")]
     #[allow(rustdoc::bare_urls, reason = "this is help text")]
@@ -81,6 +86,7 @@ impl Tool for Cli {
         let suite = Suite {
             records: console.records(self.suite.as_deref())?,
             host: self.host,
+            order: self.order,
         };
         let (gaps, mark) = match self.to {
             Format::Har => {
@@ -138,8 +144,8 @@ impl HurlFlags {
         let mut twins: HashMap<u128, u32> = HashMap::new();
         let progress = console.progress(None, "sessions");
         let size = suite.export(
-            |session| {
-                let mut script = Script::of(session, writes)?;
+            |session, placing| {
+                let mut script = Script::placed(session, writes, placing, secrets.as_ref())?;
                 stamp(&mut script.text);
                 Ok(script)
             },

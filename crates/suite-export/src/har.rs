@@ -64,7 +64,7 @@ pub fn export(suite: Suite, target: &Url, out: &mut impl Write) -> Result<(Size,
     let (mut gaps, mut number, mut has_entries) = (Gaps::default(), 0, false);
     let no_room = "cannot write to a temporary file";
     let size = suite.export(
-        |session| Visit::of(session, target),
+        |session, _| Visit::of(session, target),
         |visit| {
             number += 1;
             gaps.merge(visit.gaps);

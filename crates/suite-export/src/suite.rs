@@ -1,15 +1,15 @@
 //! The sessions of one host, each converted on any thread and handed on in order.
 
-use std::collections::BTreeSet;
 use std::fmt;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result};
 use jiff::Timestamp;
-use live_values::keep_replayable_headers;
+use live_values::{SecretOrigins, SecretPlan, keep_replayable_headers};
+use session_needs::{Order, Sessions};
 use suite_cli::counted;
-use suite_records::{Block, Kind, Reader, Request, Session, header, map_in_order};
+use suite_records::{Reader, Request, Session, header, map_in_order};
 use suite_redaction::{cookies, is_placeholder};
-use suite_replay::conduct::listed;
+use suite_replay::conduct::check_hosts;
 
 #[derive(Default)]
 pub struct Size {
@@ -24,92 +24,77 @@ impl fmt::Display for Size {
     }
 }
 
-/// What one block of records held.
-struct Batch<T> {
-    converted: Vec<T>,
-    requests: u64,
-    hosts: BTreeSet<String>,
-    /// The type of a record that belongs to another stage.
-    stray: Option<String>,
-}
-
 pub struct Suite {
     pub records: Reader<'static>,
     pub host: Option<String>,
+    pub order: Option<Order>,
 }
+
+/// Sessions of about this size are converted together.
+const BATCH_BYTES: usize = 256 << 10;
 
 impl Suite {
     pub fn export<T: Send>(
         self,
-        convert: impl Fn(Session) -> Result<T> + Sync,
+        convert: impl Fn(Session, Placing) -> Result<T> + Sync,
         mut write: impl FnMut(T) -> Result<()>,
     ) -> Result<Size> {
-        let wanted = self.host.as_deref();
-        let (mut size, mut hosts, mut stray) = (Size::default(), BTreeSet::new(), None);
-        let choose_a_host = |hosts: &BTreeSet<String>| {
-            format!(
-                "the sessions are of {}: choose one with --host",
-                listed(hosts)
-            )
+        let sessions = Sessions::read(self.records, self.host.as_deref(), |_| Ok(()))?;
+        check_hosts(&sessions, self.host.is_some())?;
+        let listed = sessions.listed();
+        let order = sessions.in_order(self.order.unwrap_or_else(|| sessions.usual_order()));
+        let (mut plan, mut rest) = (SecretPlan::default(), order.iter().copied().peekable());
+        let mut name_after = None;
+        let mut next_batch = || {
+            let (mut batch, mut bytes) = (Vec::new(), 0);
+            while let Some(number) = rest.next_if(|_| bytes < BATCH_BYTES) {
+                bytes += listed[number].bytes();
+                let origins = match listed[number].may_have_secrets {
+                    true => plan.add(&sessions.session(number)?),
+                    false => SecretOrigins::default(),
+                };
+                let start = listed[number].start().unwrap_or(0) / 1000;
+                let is_bound =
+                    self.order == Some(Order::Suite) || !listed[number].needs().is_empty();
+                let named = name_after
+                    .filter(|&after| is_bound && start <= after)
+                    .map(|after| after + 1);
+                name_after = name_after.max(named.or(Some(start)));
+                batch.push((
+                    number,
+                    Placing {
+                        origins,
+                        named_millisecond: named,
+                    },
+                ));
+            }
+            Ok((!batch.is_empty()).then_some(batch))
+        };
+        let convert_batch = |batch: Vec<(usize, Placing)>| {
+            let converted = batch.into_iter().map(|(number, placing)| {
+                convert(sessions.session(number)?, placing)
+                    .map_err(|error| listed[number].error(format!("{error:#}")))
+            });
+            converted.collect::<Result<Vec<T>>>()
         };
         map_in_order(
-            self.records,
-            |block| batch(&block, wanted, &convert),
-            |batch| {
-                hosts.extend(batch.hosts);
-                ensure!(wanted.is_some() || hosts.len() < 2, choose_a_host(&hosts));
-                stray = stray.take().or(batch.stray);
-                size.sessions += batch.converted.len() as u64;
-                size.requests += batch.requests;
-                batch.converted.into_iter().try_for_each(&mut write)
-            },
+            std::iter::from_fn(|| next_batch().transpose()),
+            convert_batch,
+            |batch| batch.into_iter().try_for_each(&mut write),
         )?;
-        if size.sessions == 0 {
-            ensure!(hosts.is_empty(), choose_a_host(&hosts));
-            if let Some(name) = stray {
-                bail!(
-                    "the input holds {name} records and no session (a capture goes through log2sess first)"
-                );
-            }
-            // A stage that was killed looks like this, and must not empty a folder.
-            bail!("the input holds no session");
-        }
-        Ok(size)
+        Ok(Size {
+            sessions: listed.len() as u64,
+            requests: listed.iter().map(|listed| listed.requests() as u64).sum(),
+        })
     }
 }
 
-fn batch<T>(
-    block: &Block,
-    wanted: Option<&str>,
-    convert: impl Fn(Session) -> Result<T>,
-) -> Result<Batch<T>> {
-    let mut batch = Batch {
-        converted: Vec::new(),
-        requests: 0,
-        hosts: BTreeSet::new(),
-        stray: None,
-    };
-    for line in block.lines() {
-        if line.kind != Kind::Session {
-            line.check()?;
-            let name = line.type_name()?;
-            if ["capture", "exchange", "row"].contains(&&*name) {
-                batch.stray.get_or_insert_with(|| name.to_string());
-            }
-            continue;
-        }
-        let session: Session = line.parse()?;
-        if let Some(host) = &session.host {
-            batch.hosts.insert(host.to_ascii_lowercase());
-            if wanted.is_some_and(|wanted| !wanted.eq_ignore_ascii_case(host)) {
-                continue;
-            }
-        }
-        batch.requests += session.requests.len() as u64;
-        let converted = convert(session).map_err(|error| line.error(format!("{error:#}")))?;
-        batch.converted.push(converted);
-    }
-    Ok(batch)
+/// What follows for a session from those before it in the export.
+#[derive(Default)]
+pub struct Placing {
+    pub origins: SecretOrigins,
+    /// The time in its file's name, where its own start would sort it before a session that must come first.
+    pub named_millisecond: Option<i64>,
 }
 
 /// A request that a script wrote may have no time.

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use reqwest::header::{HeaderName, HeaderValue};
+use session_needs::Order;
 use suite_cli::{Console, Outcome, Tool};
 use suite_records::{Open, Reader};
 use suite_state::StateFlags;
@@ -45,6 +46,10 @@ pub struct Cli {
     #[arg(long, short, value_name = "N", default_value = "1")]
     jobs: NonZeroUsize,
 
+    /// The order of the sessions [default: recorded, unless the suite only reads]
+    #[arg(long, value_name = "ORDER", ignore_case = true)]
+    order: Option<Order>,
+
     /// Lines of `name=value` or `name:account=value` that fill the suite's placeholders
     #[arg(long, value_name = "FILE")]
     secrets: Option<PathBuf>,
@@ -53,7 +58,7 @@ pub struct Cli {
     #[arg(long)]
     allow_writes: bool,
 
-    /// Replay only this session; ID:N is its occurrence N, from 0. May be repeated
+    /// Replay only this session, and what it needs; ID:N is its occurrence N, from 0. May be repeated
     #[arg(long, value_name = "ID")]
     session: Vec<String>,
 
@@ -159,6 +164,7 @@ impl Cli {
         let selection = Selection {
             sessions: self.session,
             host: self.host,
+            order: self.order,
             allow_writes: self.allow_writes,
         };
         let suite = Suite::check(suite, &selection, &replay)?;

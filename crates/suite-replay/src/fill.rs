@@ -2,7 +2,7 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use live_values::{Addresses, Found, REFERER, keep_replayable_headers};
+use live_values::{Addresses, Found, Origin, REFERER, SecretOrigins, keep_replayable_headers};
 use request_fields::{Field, NewValue, Part, percent_decoded, rewrite_request, split_origin};
 use suite_records::{Body, Departure, Rebound, Request, header};
 use suite_redaction::{Placeholder, Role, cookies, split_credentials, split_scheme};
@@ -48,6 +48,14 @@ impl Recorded {
         }
     }
 
+    /// The same, where the session's other requests may have shown that it sets a password.
+    pub fn setting_a_password(self, sets: bool) -> Self {
+        Self {
+            sets_a_password: self.sets_a_password || sets,
+            ..self
+        }
+    }
+
     /// A log's only sign of a failed login is its status.
     pub fn role_of(self, placeholder: &Placeholder) -> Role {
         let was_refused =
@@ -88,6 +96,7 @@ pub struct Filler<'a> {
     /// The host that the session was recorded on, if it says.
     pub host: Option<&'a str>,
     pub jar: &'a Jar,
+    pub origins: &'a SecretOrigins,
     pub scrubber: &'a mut Scrubber,
     pub credentials: &'a mut Credentials,
     pub found: Found,
@@ -219,7 +228,12 @@ impl Filler<'_> {
     }
 
     fn value_of(&mut self, placeholder: &Placeholder, address: &str, recorded: Recorded) -> String {
-        let given = || self.replay.secrets.get(placeholder).map(str::to_owned);
+        let secrets = &self.replay.secrets;
+        let given = || secrets.get(placeholder).map(str::to_owned);
+        let origin = self.origins.of(placeholder);
+        if let Origin::Wrong { is_new } = origin {
+            return wrong_value(placeholder, recorded.setting_a_password(is_new));
+        }
         let role = recorded.role_of(placeholder);
         if matches!(role, Role::Secret | Role::SecretNumber) && !is_in_referer(address) {
             self.credentials.has_sent_any = true;
@@ -228,7 +242,11 @@ impl Filler<'_> {
         }
         let value = match role {
             Role::Wrong => Some(wrong_value(placeholder, recorded)),
-            Role::Secret | Role::SecretNumber => given(),
+            Role::Secret | Role::SecretNumber => match origin {
+                Origin::Given(secret) => secrets.get(&secret).map(str::to_owned),
+                Origin::MadeUp(_, value) => Some(value),
+                Origin::Wrong { .. } => None,
+            },
             Role::Cookie | Role::Token => self
                 .jar
                 .get(&placeholder.name)

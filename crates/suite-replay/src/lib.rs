@@ -30,6 +30,7 @@ mod departures;
 mod fill;
 mod hidden;
 mod jar;
+mod made;
 mod pace;
 mod player;
 mod reply;
@@ -53,5 +54,5 @@ pub mod conduct {
     pub use crate::pace::{MAX_HOLD, is_stamp_of, pause_between};
     pub use crate::secrets::Secrets;
     pub use crate::send::url_on;
-    pub use crate::suite::{listed, write_method};
+    pub use crate::suite::{check_hosts, listed};
 }

@@ -1,23 +1,37 @@
 //! One session, request by request.
 
+use std::ops::Range;
+use std::sync::Arc;
+use std::vec;
+
 use anyhow::{Context, Result, bail};
-use live_values::{Focus, LivePages, Page, is_scanned};
+use live_values::{Focus, LivePages, Page, SecretOrigins, is_scanned};
 use request_fields::media_type;
-use suite_records::{Body, Exchange, Request, header};
+use suite_records::{Body, Exchange, Links, Request, header};
 use url::{Position, Url};
 
 use crate::departures::{Credentials, Recording, departure, missing_body};
 use crate::fill::Filler;
 use crate::jar::Jar;
+use crate::made::Duties;
 use crate::pace::Pace;
 use crate::reply::Reply;
 use crate::run::Replay;
 use crate::scrub::Scrubber;
-use crate::suite::{NO_ROOM, Numbered};
+use crate::suite::{NO_ROOM, Suite};
 use crate::transcript::Transcript;
 
-struct Player<'a> {
-    replay: &'a Replay,
+/// A session that has begun.
+pub struct Player {
+    replay: Arc<Replay>,
+    suite: Arc<Suite>,
+    id: String,
+    occurrence: u32,
+    /// Those that are yet to be sent.
+    requests: vec::IntoIter<Request>,
+    links: Links,
+    duties: Duties,
+    origins: SecretOrigins,
     origin: String,
     host: Option<String>,
     agent: Option<String>,
@@ -27,56 +41,84 @@ struct Player<'a> {
     by_rule: Vec<Option<String>>,
     pace: Pace,
     credentials: Credentials,
+    transcript: Transcript,
 }
 
-pub async fn play(
-    replay: &Replay,
-    Numbered {
-        session,
-        occurrence,
-    }: Numbered,
-) -> Result<Transcript> {
-    let mut player = Player {
-        replay,
-        origin: replay.sender.apparent_origin(),
-        host: session.host,
-        agent: session.agent,
-        jar: Jar::default(),
-        pages: LivePages::new(&session.requests),
-        scrubber: replay.scrubber.for_session(),
-        pace: Pace::new(replay.longest_pause),
-        credentials: Credentials::default(),
-        by_rule: vec![None; replay.rules.list.len()],
-    };
-    let mut transcript = Transcript::new();
-    for (index, request) in session.requests.into_iter().enumerate() {
-        let mut exchange = Exchange {
-            session: session.id.clone(),
-            occurrence,
-            index: index as u32,
-            method: request.method.clone(),
-            target: request.target.clone(),
-            ..Exchange::default()
-        };
-        let recorded_time = request.time.clone();
-        let reply = player.exchange(request, &mut exchange).await;
-        if let Some(cause) = replay.sender.unreachable() {
-            bail!("cannot reach {}: {cause}", replay.sender.origin());
+impl Player {
+    pub fn new(replay: Arc<Replay>, suite: Arc<Suite>, number: usize) -> Result<Self> {
+        let mut session = suite.sessions.session(number)?;
+        if let Some(uses) = &mut session.links.uses {
+            uses.sort_by_key(|it| it.request);
         }
-        player.pace.note(recorded_time);
-        transcript
-            .add(exchange, reply, &player.scrubber)
-            .context(NO_ROOM)?;
+        let listed = &suite.sessions.listed()[number];
+        let mut pages = LivePages::new(&session.requests);
+        Ok(Self {
+            occurrence: listed.occurrence,
+            duties: suite
+                .made
+                .duties_of(&session.id, &session.links, &mut pages),
+            origins: suite.origins.get(&number).cloned().unwrap_or_default(),
+            id: session.id,
+            requests: session.requests.into_iter(),
+            links: session.links,
+            origin: replay.sender.apparent_origin(),
+            host: session.host,
+            agent: session.agent,
+            jar: Jar::default(),
+            pages,
+            scrubber: replay.scrubber.for_session(),
+            pace: Pace::new(replay.longest_pause),
+            credentials: Credentials::default(),
+            by_rule: vec![None; replay.rules.list.len()],
+            transcript: Transcript::new(listed.is_only_needed),
+            replay,
+            suite,
+        })
     }
-    transcript
-        .write_pending(&player.scrubber)
-        .context(NO_ROOM)?;
-    Ok(transcript)
-}
 
-impl Player<'_> {
+    /// Sends the next requests, which have these places in the session.
+    pub async fn play(&mut self, places: Range<usize>) -> Result<()> {
+        for index in places {
+            let request = self.requests.next().context("internal error")?;
+            let mut exchange = Exchange {
+                session: self.id.clone(),
+                occurrence: self.occurrence,
+                index: index as u32,
+                method: request.method.clone(),
+                target: request.target.clone(),
+                ..Exchange::default()
+            };
+            let recorded_time = request.time.clone();
+            self.suite.made.note_request(&self.duties, index, &request);
+            let reply = self.exchange(request, &mut exchange).await;
+            let sender = &self.replay.sender;
+            if let Some(cause) = sender.unreachable() {
+                bail!("cannot reach {}: {cause}", sender.origin());
+            }
+            self.suite
+                .made
+                .note_response(&self.duties, index, &self.pages);
+            self.pace.note(recorded_time);
+            self.transcript
+                .add(exchange, reply, &self.scrubber)
+                .context(NO_ROOM)?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<Transcript> {
+        self.transcript
+            .write_pending(&self.scrubber)
+            .context(NO_ROOM)?;
+        Ok(self.transcript)
+    }
+
     async fn exchange(&mut self, mut request: Request, exchange: &mut Exchange) -> Option<Reply> {
-        let found = self.pages.find(&request);
+        let made = self
+            .suite
+            .made
+            .values_for(&self.id, &self.links, exchange.index as usize);
+        let found = self.pages.find_with(&request, made);
         if let Some(turn) = self.pace.turn_of(&request, &found) {
             tokio::time::sleep_until(turn).await;
         }
@@ -140,7 +182,8 @@ impl Player<'_> {
         self.credentials.is_login = false;
         let filler = Filler {
             credentials: &mut self.credentials,
-            replay: self.replay,
+            replay: &self.replay,
+            origins: &self.origins,
             origin: &self.origin,
             host: self.host.as_deref(),
             jar: &self.jar,

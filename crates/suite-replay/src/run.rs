@@ -1,29 +1,32 @@
-//! Sessions side by side, and their output in the suite's order.
+//! Sessions side by side, and their output in the order of a replay with one job.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
-use std::sync::{Arc, mpsc};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use session_needs::Turn;
 use suite_records::{Open, append_record};
 use suite_state::AppState;
 use tokio::signal::unix::{Signal, SignalKind, signal};
-use tokio::sync::{RwLock, Semaphore, oneshot};
+use tokio::sync::{OwnedSemaphorePermit, RwLock, Semaphore, oneshot, watch};
 use tokio::task::{JoinSet, spawn_blocking};
 
-use crate::player::play;
+use crate::player::Player;
 use crate::rules::Rules;
 use crate::scrub::Scrubber;
 use crate::secrets::Secrets;
 use crate::send::Sender;
-use crate::suite::{Numbered, Suite};
+use crate::suite::Suite;
 use crate::tally::Tally;
 use crate::transcript::Transcript;
 
 pub const TOOL: &str = "suite-replay";
 
-/// How many finished sessions may wait behind a slow one.
+/// How many turns may wait behind a slow one, finished or not begun.
 const MAX_WAITING: usize = 128;
 
 /// What all sessions of a run share.
@@ -39,8 +42,24 @@ pub struct Replay {
     pub longest_pause: Option<Duration>,
 }
 
-/// Where one session's transcript will arrive.
-type Slot = oneshot::Receiver<Result<Transcript>>;
+/// Where the end of a turn will be told, with the transcript if that is the end of its session.
+type Slot = oneshot::Receiver<Result<Option<Transcript>>>;
+
+/// What the turns of a run share.
+struct Turns {
+    suite: Arc<Suite>,
+    /// The sessions that wait for their next turn.
+    paused: Mutex<HashMap<usize, Player>>,
+    /// Which turns have ended.
+    done: watch::Sender<Vec<bool>>,
+    has_failed: AtomicBool,
+}
+
+impl Turns {
+    fn paused(&self) -> MutexGuard<'_, HashMap<usize, Player>> {
+        self.paused.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
 
 /// Each save, restore and command holds it for reading while it runs.
 type StateWork = Arc<RwLock<()>>;
@@ -57,11 +76,17 @@ impl Replay {
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
             .build()?;
-        let requests = suite.requests;
+        let requests = suite.requests();
         let (queue, slots) = mpsc::channel();
         let (writing, writer_gone) = oneshot::channel();
         let room = Semaphore::new(self.jobs + MAX_WAITING);
         let mut tally = Tally::default();
+        tally.made_up = suite.made_up;
+        tally.missing = if self.state.restores() {
+            0
+        } else {
+            suite.sessions.missing() as u64
+        };
         write_record(output, open)?;
         thread::scope(|scope| {
             let (replay, room) = (&self, &room);
@@ -71,7 +96,9 @@ impl Replay {
                 .into_iter()
                 .map_while(|slot: Slot| slot.blocking_recv().ok())
                 .try_for_each(|transcript| {
-                    tally.add(transcript?.write_to(output)?);
+                    if let Some(transcript) = transcript? {
+                        tally.add(transcript.write_to(output)?);
+                    }
                     progress(tally.requests(), requests);
                     room.add_permits(1);
                     anyhow::Ok(())
@@ -126,24 +153,23 @@ impl Replay {
     ) -> Result<()> {
         let jobs = Arc::new(Semaphore::new(self.jobs));
         let mut playing = JoinSet::new();
-        for session in suite.into_sessions() {
-            let session = session?;
+        let turns = Arc::new(Turns {
+            paused: Mutex::default(),
+            done: watch::Sender::new(vec![false; suite.turns.len()]),
+            has_failed: AtomicBool::new(false),
+            suite: Arc::new(suite),
+        });
+        for number in 0..turns.suite.turns.len() {
             room.acquire().await?.forget();
-            let Ok(job) = jobs.clone().acquire_owned().await else {
-                break;
-            };
+            let job = jobs.clone().acquire_owned().await?;
             let (result, slot) = oneshot::channel();
-            if queue.send(slot).is_err() {
+            if turns.has_failed.load(Ordering::Relaxed) || queue.send(slot).is_err() {
                 break;
             }
-            let (replay, work) = (self.clone(), work.clone());
+            let (replay, turns, work) = (self.clone(), turns.clone(), work.clone());
             while playing.try_join_next().is_some() {}
             playing.spawn(async move {
-                let transcript = replay.play_in_its_state(session, work).await;
-                if transcript.is_err() {
-                    job.semaphore().close();
-                }
-                let _ = result.send(transcript);
+                let _ = result.send(replay.take_turn(&turns, number, job, work).await);
             });
         }
         // The writer ends the run, once it has taken every slot.
@@ -151,15 +177,56 @@ impl Replay {
         std::future::pending().await
     }
 
+    /// While a turn waits for those that it must follow, another has its job.
+    async fn take_turn(
+        self: Arc<Self>,
+        turns: &Turns,
+        number: usize,
+        mut job: OwnedSemaphorePermit,
+        work: StateWork,
+    ) -> Result<Option<Transcript>> {
+        let turn = &turns.suite.turns[number];
+        let is_due = |done: &Vec<bool>| turn.after.iter().all(|&earlier| done[earlier]);
+        if !is_due(&turns.done.borrow()) {
+            let jobs = job.semaphore().clone();
+            drop(job);
+            turns.done.subscribe().wait_for(is_due).await?;
+            job = jobs.acquire_owned().await?;
+        }
+        let outcome = self.play_in_its_state(turns, turn, work).await;
+        match outcome {
+            Ok(_) => turns.done.send_modify(|done| done[number] = true),
+            Err(_) => turns.has_failed.store(true, Ordering::Relaxed),
+        }
+        drop(job);
+        outcome
+    }
+
+    async fn play(self: &Arc<Self>, turns: &Turns, turn: &Turn) -> Result<Option<Transcript>> {
+        let paused = turns.paused().remove(&turn.session);
+        let mut player = paused.map_or_else(
+            || Player::new(self.clone(), turns.suite.clone(), turn.session),
+            Ok,
+        )?;
+        player.play(turn.requests.clone()).await?;
+        if turn.is_last {
+            return player.finish().map(Some);
+        }
+        turns.paused().insert(turn.session, player);
+        Ok(None)
+    }
+
     async fn play_in_its_state(
         self: Arc<Self>,
-        numbered: Numbered,
+        turns: &Turns,
+        turn: &Turn,
         work: StateWork,
-    ) -> Result<Transcript> {
+    ) -> Result<Option<Transcript>> {
         if self.state.is_idle() {
-            return play(&self, numbered).await;
+            return self.play(turns, turn).await;
         }
-        let (id, occurrence) = (numbered.session.id.clone(), numbered.occurrence);
+        let listed = &turns.suite.sessions.listed()[turn.session];
+        let (id, occurrence) = (listed.id.clone(), listed.occurrence);
         let hook = |call: fn(&AppState, &str, u32) -> Result<()>| {
             let (replay, id, work) = (self.clone(), id.clone(), work.clone());
             async move {
@@ -173,7 +240,7 @@ impl Replay {
         };
         hook(AppState::before_session).await?;
         self.sender.forget_timeouts();
-        let transcript = play(&self, numbered).await?;
+        let transcript = self.play(turns, turn).await?;
         hook(AppState::after_session).await?;
         Ok(transcript)
     }

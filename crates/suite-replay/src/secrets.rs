@@ -64,14 +64,9 @@ impl Secrets {
     pub fn get(&self, placeholder: &Placeholder) -> Option<&str> {
         let Placeholder { name, account, .. } = placeholder;
         let is_password = account.is_some() || sensitivity(name) == Some(Sensitivity::Password);
-        let is_another = || {
-            words(name)
-                .iter()
-                .any(|word| word.starts_with("new") || word == "pin")
-        };
         let names = [
             Some(name.as_str()),
-            (is_password && !is_another()).then_some("password"),
+            (is_password && !is_another_password(name)).then_some("password"),
         ];
         let own_lines = account.iter().flat_map(|account| {
             names
@@ -85,12 +80,29 @@ impl Secrets {
             .map(String::as_str)
     }
 
+    /// Whether a secret that would be made up has a line. One that may be meant for logins does not count.
+    pub fn has_own_line(&self, placeholder: &Placeholder) -> bool {
+        let Placeholder { name, account, .. } = placeholder;
+        let serves_logins = placeholder.is_password()
+            && !is_another_password(name)
+            && !name.contains(char::is_numeric);
+        let own = account.iter().map(|account| format!("{name}:{account}"));
+        let mut lines = own.chain((!serves_logins).then(|| name.clone()));
+        lines.any(|line| self.0.contains_key(&normalized(&line)))
+    }
+
     /// Each value, with its name but not its account.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0
             .iter()
             .map(|(name, value)| (name.split(':').next().unwrap_or(name), value.as_str()))
     }
+}
+
+fn is_another_password(name: &str) -> bool {
+    words(name)
+        .iter()
+        .any(|word| word.starts_with("new") || word == "pin")
 }
 
 fn normalized(line_name: &str) -> String {

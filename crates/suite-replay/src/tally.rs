@@ -16,6 +16,11 @@ const MAX_SHOWN_CHARACTERS: usize = 100;
 #[derive(Default)]
 pub struct Tally {
     sessions: u64,
+    /// Those that run only because others need them.
+    needed: u64,
+    pub(crate) made_up: u64,
+    /// Sessions that are needed and not in the suite.
+    pub(crate) missing: u64,
     requests: u64,
     responses: u64,
     rebound: u64,
@@ -28,9 +33,10 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub(crate) fn of_one_session() -> Self {
+    pub(crate) fn of_one_session(is_only_needed: bool) -> Self {
         Self {
             sessions: 1,
+            needed: is_only_needed.into(),
             ..Self::default()
         }
     }
@@ -71,6 +77,7 @@ impl Tally {
 
     pub(crate) fn add(&mut self, other: Self) {
         self.sessions += other.sessions;
+        self.needed += other.needed;
         self.requests += other.requests;
         self.responses += other.responses;
         self.rebound += other.rebound;
@@ -98,6 +105,8 @@ impl Tally {
             .with("requests", self.requests)
             .with("responses", self.responses)
             .with("rebound", self.rebound)
+            .with("needed_sessions", self.needed)
+            .with("made_up_secrets", self.made_up)
             .with("departed_sessions", self.departed_sessions)
             .with("departed_requests", self.departed_requests)
     }
@@ -108,13 +117,27 @@ impl fmt::Display for Tally {
         if let Some(states) = &self.states {
             write!(f, "{states}; ")?;
         }
+        f.write_str(&counted(self.sessions, "session"))?;
+        if self.needed > 0 {
+            write!(f, " ({} only needed)", grouped(self.needed))?;
+        }
         write!(
             f,
-            "{}, {}, {}; ",
-            counted(self.sessions, "session"),
+            ", {}, {}",
             counted(self.requests, "request"),
             counted(self.rebound, "live value")
         )?;
+        if self.made_up > 0 {
+            write!(f, ", {}", counted(self.made_up, "made-up secret"))?;
+        }
+        if self.missing > 0 {
+            write!(
+                f,
+                "; the suite lacks {}",
+                counted(self.missing, "needed session")
+            )?;
+        }
+        f.write_str("; ")?;
         if !self.left_the_recording() {
             return f.write_str("all ran as recorded");
         }

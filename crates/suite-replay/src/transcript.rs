@@ -29,12 +29,12 @@ pub struct Transcript {
 }
 
 impl Transcript {
-    pub fn new() -> Self {
+    pub fn new(is_only_needed: bool) -> Self {
         Self {
             pending: Vec::new(),
             pending_bytes: 0,
             records: SpooledTempFile::new(MAX_BYTES_IN_MEMORY),
-            tally: Tally::of_one_session(),
+            tally: Tally::of_one_session(is_only_needed),
         }
     }
 

@@ -24,6 +24,7 @@ mod changes;
 mod cli;
 mod levels;
 mod merge;
+mod needed;
 mod output;
 mod report;
 mod settings;

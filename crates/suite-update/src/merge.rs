@@ -10,6 +10,7 @@ use lattice_reduce::{Entry, Table};
 use crate::Depth;
 use crate::changes::{Change, changes};
 use crate::levels::revised_levels;
+use crate::needed::keep_needed;
 use crate::settings::Settings;
 use crate::store::{Contents, Store};
 
@@ -30,6 +31,17 @@ pub fn merge(store: &Store, settings: &Settings, batch: &Table) -> Result<(Conte
     let is_kept = |row: u32| settings.depth.admits(contents.levels[row as usize]);
     let changes = changes(&contents, stored, &replaced, is_kept);
 
+    if batch.linked.has_needs() || batch.linked.is_needed_elsewhere() || store.has_needs()? {
+        let kept: Vec<&Entry> = contents
+            .entries
+            .iter()
+            .filter(|entry| is_kept(entry.row))
+            .collect();
+        let old = contents.entries[..stored]
+            .iter()
+            .map(|entry| replaced.get(&entry.row).unwrap_or(entry));
+        keep_needed(store, batch, &kept, &Vec::from_iter(old))?;
+    }
     for entry in &mut contents.entries {
         let (row, level) = (entry.row as usize, contents.levels[entry.row as usize]);
         let is_stored = match replaced.get(&entry.row) {

@@ -4,7 +4,10 @@ use std::io::Write;
 
 use anyhow::Result;
 use concept_analysis::levels_up_to;
-use lattice_reduce::{CONTEXT_TOOL, Member, Reason, Suite, Traffic, sorted_names, told_levels};
+use lattice_reduce::{
+    CONTEXT_TOOL, Line, Member, Needs, Reason, Suite, Traffic, append_needed, sorted_names,
+    told_levels,
+};
 use suite_records::{Close, Open, Row, Text, append_record};
 
 use crate::Depth;
@@ -36,6 +39,7 @@ pub fn write_context(
     contents: &Contents,
     settings: &Settings,
     suite: &Suite,
+    needs: &mut Needs,
     records: &mut Records,
     out: &mut impl Write,
 ) -> Result<()> {
@@ -49,9 +53,13 @@ pub fn write_context(
         let attr = name.into();
         append_record(&mut lines, &Traffic { attr, sessions })?;
     }
-    for Member { entry, .. } in suite.members() {
+    needs.each_line(suite, |next| {
         out.write_all(&lines)?;
         lines.clear();
+        let entry = match next {
+            Line::Member(index) => suite.members()[index].entry,
+            Line::Needed(record) => return append_needed(record, &mut lines),
+        };
         records.read(entry.place, &mut lines)?;
         lines.push(b'\n');
         if !settings.bare {
@@ -62,7 +70,8 @@ pub fn write_context(
             };
             append_record(&mut lines, &row)?;
         }
-    }
+        Ok(())
+    })?;
     if settings.attributes.is_some() {
         let totals = suite.totals();
         let close = Close::new(CONTEXT_TOOL).with("sessions", totals.sessions);

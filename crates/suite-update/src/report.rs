@@ -27,6 +27,8 @@ pub struct Report {
     pub changes: Vec<Change>,
     /// The suite that was written.
     pub kept: Totals,
+    /// What the suite needs besides, as lines of the summary.
+    pub needs: String,
     /// Every batch so far.
     pub seen: Totals,
     pub file_bytes: u64,
@@ -54,7 +56,8 @@ impl fmt::Display for Report {
             HumanBytes(seen.bytes),
             seen.bytes.saturating_sub(kept.bytes) * 100 / seen.bytes.max(1),
             HumanBytes(self.file_bytes),
-        )
+        )?;
+        f.write_str(&self.needs)
     }
 }
 

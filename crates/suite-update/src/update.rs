@@ -4,12 +4,13 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use lattice_reduce::{Input, Reading};
+use lattice_reduce::{Input, Reading, describe_needs};
 use suite_cli::{would_overwrite, write_records};
 use suite_records::Reader;
 
 use crate::batch::digest;
 use crate::merge::merge;
+use crate::needed::needs_of;
 use crate::output::{suite, write_context};
 use crate::settings::Settings;
 use crate::store::{Contents, Store};
@@ -171,11 +172,14 @@ impl Update {
         let (settings, contents) = current(store, fresh, report).with_context(trouble)?;
         let suite = suite(&contents, &settings, self.depth.unwrap_or(settings.depth));
         report.kept = suite.totals();
+        let mut needs = needs_of(store, &contents, &suite).with_context(trouble)?;
+        report.needs = describe_needs(&needs, &suite);
         let mut records = store.records().with_context(trouble)?;
         if self.as_context {
-            return write_context(&contents, &settings, &suite, &mut records, out);
+            return write_context(&contents, &settings, &suite, &mut needs, &mut records, out);
         }
         suite.write(
+            &mut needs,
             |place, line| records.read(place, line).with_context(trouble),
             out,
         )

@@ -78,11 +78,9 @@ fn reduce(stream: &str, depth: Depth, seed: u64) -> String {
     };
     let input = Input::read(Reader::new(stream.as_bytes(), "test"), &plan.reading()).unwrap();
     let mut out = Vec::new();
-    let fetch = |place, line: &mut _| input.table.spool.read(place, line);
     plan.select(&input)
         .unwrap()
-        .suite
-        .write(fetch, &mut out)
+        .write(&input.table, &mut out)
         .unwrap();
     String::from_utf8(out).unwrap()
 }

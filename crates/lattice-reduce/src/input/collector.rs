@@ -4,15 +4,18 @@ use std::cmp::Ordering;
 
 use anyhow::Result;
 use concept_analysis::ContextBuilder;
+use suite_records::Spool;
 
 use super::Reading;
 use super::parse::Head;
-use crate::{Entry, RowUse, Spool, Table, Totals};
+use crate::{Entry, Linked, RowUse, Table, Totals};
 
 pub struct Collector<'a> {
     pub reading: &'a Reading,
     pub builder: ContextBuilder,
     pub spool: Spool,
+    pub linked: Linked,
+    rivals: Vec<Entry>,
     representatives: Vec<Option<Entry>>,
     uses: Vec<RowUse>,
     singled_out: Vec<Entry>,
@@ -25,6 +28,8 @@ impl<'a> Collector<'a> {
             reading,
             builder: ContextBuilder::default(),
             spool: Spool::default(),
+            linked: Linked::default(),
+            rivals: Vec::new(),
             representatives: Vec::new(),
             uses: Vec::new(),
             singled_out: Vec::new(),
@@ -44,7 +49,8 @@ impl<'a> Collector<'a> {
 
         let stands_for_row = self.beats_holder(row, &head, record)?;
         let is_wanted = self.reading.every_session || self.reading.named.contains(&*head.id);
-        if !stands_for_row && !is_wanted {
+        let is_rival = self.reading.least_needing && head.needs > 0;
+        if !stands_for_row && !is_wanted && !is_rival {
             return Ok(());
         }
         let entry = Entry {
@@ -52,8 +58,12 @@ impl<'a> Collector<'a> {
             rank: head.rank,
             row,
             requests: head.requests,
+            needs: head.needs,
             place: self.spool.push(record)?,
         };
+        if is_rival {
+            self.rivals.push(entry.clone());
+        }
         if is_wanted {
             self.singled_out.push(entry.clone());
         }
@@ -74,6 +84,8 @@ impl<'a> Collector<'a> {
                 .collect(),
             uses: self.uses,
             singled_out: self.singled_out,
+            rivals: self.rivals,
+            linked: self.linked,
             totals: self.totals,
             bare,
             spool: self.spool,
@@ -88,8 +100,12 @@ impl<'a> Collector<'a> {
             true => head.requests.cmp(&holder.requests),
             false => Ordering::Equal,
         };
-        let order =
-            (by_length.then(head.rank.cmp(&holder.rank))).then_with(|| head.id.cmp(&holder.id));
+        let by_needs = match self.reading.least_needing {
+            true => (head.needs > 0).cmp(&(holder.needs > 0)),
+            false => Ordering::Equal,
+        };
+        let order = (by_needs.then(by_length).then(head.rank.cmp(&holder.rank)))
+            .then_with(|| head.id.cmp(&holder.id));
         Ok(match order {
             // Twins may differ in what their id leaves out, such as `client`.
             Ordering::Equal => *record < *self.spool.record(holder.place)?,

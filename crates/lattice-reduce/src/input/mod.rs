@@ -2,6 +2,7 @@
 
 mod collector;
 mod concepts;
+mod linked;
 mod pairing;
 mod parse;
 
@@ -13,8 +14,9 @@ use suite_records::{Block, Close, Kind, Line, Open, Reader, Text, map_sized_in_o
 
 use self::collector::Collector;
 pub(crate) use self::concepts::Concepts;
+pub use self::linked::Linked;
 use self::pairing::Pairing;
-use self::parse::{Item, Parsed};
+use self::parse::{Item, Parsed, needed_at_end};
 use crate::Table;
 
 /// The tool whose `open` record tells how the attributes were made.
@@ -26,6 +28,8 @@ pub struct Reading {
     pub seed: u64,
     /// Whether a row's shortest session stands for it, whatever its rank.
     pub shortest: bool,
+    /// Whether the session that needs least stands for a row.
+    pub least_needing: bool,
     /// Sessions to keep although they stand for no row.
     pub named: HashSet<String>,
     pub every_session: bool,
@@ -63,8 +67,19 @@ impl Input {
             has_rows: false,
             stray: None,
         };
-        let parse = |block| Parsed::new(block, reading.seed);
-        map_sized_in_order(records, Block::bytes, parse, |parsed| stream.take(parsed))?;
+        let mut needed_before = None;
+        let blocks = records.map(|block| {
+            let block = block?;
+            let before = std::mem::replace(&mut needed_before, needed_at_end(&block));
+            Ok((block, before))
+        });
+        let parse = |(block, before)| Parsed::new(block, reading.seed, before);
+        map_sized_in_order(
+            blocks,
+            |(block, _)| Block::bytes(block),
+            parse,
+            |parsed| stream.take(parsed),
+        )?;
         stream.finish()
     }
 
@@ -102,6 +117,19 @@ impl Stream<'_> {
                 self.frames.see_row();
             }
             let collector = &mut self.collector;
+            if let Item::Pair { session, .. } | Item::Session(session) | Item::Needed(session) =
+                &item
+                && let Some(ties) = &session.ties
+            {
+                let (head, record) = (&session.head, session.record(line.text));
+                (collector.linked).see(
+                    &head.id,
+                    head.requests,
+                    ties,
+                    record.as_bytes(),
+                    &mut collector.spool,
+                )?;
+            }
             match item {
                 Item::Pair { session, row } => {
                     let record = session.record(line.text);
@@ -112,6 +140,7 @@ impl Stream<'_> {
                 Item::Row { named, row } => {
                     (self.pairing).row(collector, named, rows[row as usize], &line)?;
                 }
+                Item::Needed(_) => self.pairing.see_pair(),
                 Item::Done => {}
                 Item::Other => self.take_other(&line)?,
             }

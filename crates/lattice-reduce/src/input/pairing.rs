@@ -2,16 +2,15 @@
 
 use anyhow::{Result, bail};
 use foldhash::HashMap;
-use suite_records::{Concept, Line, Row};
+use suite_records::{Concept, Line, Place, Row};
 
 use super::collector::Collector;
 use super::parse::{Head, Named};
-use crate::Place;
 
 #[derive(Default)]
 pub struct Pairing {
-    /// A session whose row may open the next block.
-    waiting: Option<(Head, String)>,
+    /// A session whose row may open the next block, and whether it may well have none.
+    waiting: Option<(Head, String, bool)>,
     sessions: HashMap<Box<str>, LooseSession>,
     rows: Vec<LooseRow>,
     /// Rows that concepts tell of, for a stream that has no row records.
@@ -21,6 +20,8 @@ pub struct Pairing {
 
 struct LooseSession {
     requests: u32,
+    needs: u32,
+    is_linked: bool,
     place: Place,
     /// Twins not yet claimed by a row.
     unclaimed: u64,
@@ -47,12 +48,17 @@ impl Pairing {
         self.has_sessions = true;
         self.stop_waiting(to)?;
         let record = session.record(line.text).into_owned();
-        self.waiting = Some((session.head, record));
+        self.waiting = Some((
+            session.head,
+            record,
+            session.ties.is_some_and(|ties| ties.is_linked),
+        ));
         Ok(())
     }
 
     pub fn row(&mut self, to: &mut Collector, named: Named, row: u32, line: &Line) -> Result<()> {
-        if let Some((head, record)) = self.waiting.take_if(|(head, _)| head.id == named.head.id) {
+        if let Some((head, record, _)) = self.waiting.take_if(|(head, ..)| head.id == named.head.id)
+        {
             return to.offer(row, head, record.as_bytes());
         }
         self.rows.push(LooseRow {
@@ -100,7 +106,8 @@ impl Pairing {
                     );
                 };
                 session.unclaimed = session.unclaimed.saturating_sub(1);
-                (loose.head.requests, loose.place) = (session.requests, session.place);
+                (loose.head.requests, loose.head.needs, loose.place) =
+                    (session.requests, session.needs, session.place);
             }
             let record = to.spool.record(loose.place)?;
             to.offer(loose.row, loose.head, &record)?;
@@ -110,24 +117,27 @@ impl Pairing {
             rowless: self
                 .sessions
                 .values()
+                .filter(|session| !session.is_linked)
                 .map(|session| session.unclaimed)
                 .sum(),
         })
     }
 
     fn stop_waiting(&mut self, to: &mut Collector) -> Result<()> {
-        let Some((head, record)) = self.waiting.take() else {
+        let Some((head, record, is_linked)) = self.waiting.take() else {
             return Ok(());
         };
         let place = to.spool.push(record.as_bytes())?;
         let session = self.sessions.entry(head.id).or_insert(LooseSession {
             requests: head.requests,
+            needs: head.needs,
+            is_linked,
             place,
             unclaimed: 0,
         });
         session.unclaimed += 1;
         if session.unclaimed > 1 && *record.as_bytes() < *to.spool.record(session.place)? {
-            (session.requests, session.place) = (head.requests, place);
+            (session.requests, session.needs, session.place) = (head.requests, head.needs, place);
         }
         Ok(())
     }

@@ -17,16 +17,17 @@ pub struct Candidates<'a> {
 }
 
 impl<'a> Candidates<'a> {
-    /// What is to be covered are the wanted attributes that no pin has.
+    /// What is to be covered are the wanted attributes that the suite lacks so far.
     pub(super) fn new(
         chooser: &Chooser,
         pool: Vec<&'a Entry>,
+        cost: impl Fn(&Entry) -> u32,
         wanted: impl Fn(&str) -> bool,
     ) -> Self {
         let context = &chooser.table.context;
         let mut open: Vec<bool> = context.attributes().iter().map(wanted).collect();
-        for pin in &chooser.pinned {
-            for &attribute in &context.rows()[pin.row] {
+        for taken in &chooser.taken {
+            for &attribute in &context.rows()[taken.entry.row] {
                 open[attribute as usize] = false;
             }
         }
@@ -40,7 +41,7 @@ impl<'a> Candidates<'a> {
             members.sort_unstable();
             sets.push(members.drain(..));
         }
-        let costs = by_set.iter().map(|entry| chooser.plan.cost.of(entry));
+        let costs = by_set.iter().map(|entry| cost(entry));
         Self {
             problem: Problem::new(sets, costs.collect(), elements.len()),
             by_set,

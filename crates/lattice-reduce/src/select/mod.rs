@@ -3,6 +3,7 @@
 mod budget;
 mod candidates;
 mod levels;
+mod rivals;
 
 use anyhow::{Context, Result, ensure};
 use concept_analysis::{LevelRule, levels_up_to};
@@ -14,12 +15,24 @@ use suite_records::rank;
 use self::candidates::Candidates;
 pub use self::levels::{levels_among, told_levels};
 use crate::suite::{Worth, in_fixed_order};
-use crate::{Entry, Heuristic, Input, Member, Plan, Reason, Suite, Table};
+use crate::{Entry, Heuristic, Input, Member, Needs, Plan, Reason, Suite, Table};
 
 pub struct Selection<'a> {
     pub suite: Suite<'a>,
+    pub needs: Needs<'a>,
     /// For `cover`: no cover with these pins costs less.
     pub lower_bound: Option<u64>,
+}
+
+impl Selection<'_> {
+    /// Writes the suite. `table` is the one that it was chosen from.
+    pub fn write(&mut self, table: &Table, out: &mut impl std::io::Write) -> Result<()> {
+        self.suite.write(
+            &mut self.needs,
+            |place, line| table.spool.read(place, line),
+            out,
+        )
+    }
 }
 
 /// A plan at work on one input.
@@ -27,19 +40,35 @@ struct Chooser<'a, 'p> {
     plan: &'p Plan,
     input: &'a Input,
     table: &'a Table,
-    pinned: Vec<&'a Entry>,
-    /// What the pins leave of the budget.
+    /// The session that stands for each row.
+    representatives: Vec<&'a Entry>,
+    /// The pins, and all that was chosen so far.
+    taken: Vec<Member<'a>>,
+    needs: Needs<'a>,
+    /// What they leave of the budget.
     room: u64,
 }
 
 impl Plan {
     pub fn select<'a>(&self, input: &'a Input) -> Result<Selection<'a>> {
-        let chooser = Chooser::new(self, input)?;
+        let mut chooser = Chooser::new(self, input)?;
         let levels = chooser.k_limited_levels()?;
-        let (chosen, lower_bound) = chooser.choose(levels.as_deref());
-
-        let pinned = Member::all(chooser.pinned, Reason::Pinned);
-        let mut members: Vec<Member> = pinned.chain(chosen).collect();
+        let lower_bound = chooser.choose(levels.as_deref())?;
+        let (mut members, mut needs) = (chooser.taken, chooser.needs);
+        // Only these suites can be merged with those of other shards.
+        if self.budget.is_none()
+            && matches!(
+                self.heuristic,
+                Heuristic::KLimited { .. } | Heuristic::OnePerNode
+            )
+        {
+            input
+                .table
+                .linked
+                .awaited()
+                .into_iter()
+                .try_for_each(|id| needs.await_others(id))?;
+        }
         let context = &input.table.context;
         let levels = levels.unwrap_or_else(|| {
             let rows: Vec<u32> = members.iter().map(|member| member.entry.row).collect();
@@ -54,6 +83,7 @@ impl Plan {
         };
         Ok(Selection {
             suite: Suite::with_worth(context, members, worth),
+            needs,
             lower_bound,
         })
     }
@@ -62,21 +92,31 @@ impl Plan {
 impl<'a, 'p> Chooser<'a, 'p> {
     fn new(plan: &'p Plan, input: &'a Input) -> Result<Self> {
         let table = &input.table;
-        let pinned = named_entries(table, &plan.pins)?;
-        let pins_cost = plan.cost.of_all(pinned.iter().copied());
-        let budget = plan.budget.unwrap_or(u64::MAX);
-        ensure!(
-            pins_cost <= budget,
-            "the pins alone take {}, which is more than the budget of {budget}",
-            counted(pins_cost, plan.cost.noun())
-        );
-        Ok(Self {
+        let mut needs = Needs::in_table(table);
+        let mut chooser = Self {
             plan,
             input,
             table,
-            pinned,
-            room: budget - pins_cost,
-        })
+            representatives: rivals::least_needing(table, plan.cost, &mut needs)?,
+            taken: Vec::new(),
+            needs,
+            room: u64::MAX,
+        };
+        let pins = Member::all(named_entries(table, &plan.pins)?, Reason::Pinned);
+        chooser.take_those_that_fit(pins)?;
+        let (pins_cost, budget) = (u64::MAX - chooser.room, plan.budget.unwrap_or(u64::MAX));
+        ensure!(
+            pins_cost <= budget,
+            "the pins alone take {}{}, which is more than the budget of {budget}",
+            counted(pins_cost, plan.cost.noun()),
+            if chooser.taken.iter().any(|pin| pin.entry.needs > 0) {
+                " with what they need"
+            } else {
+                ""
+            }
+        );
+        chooser.room = budget - pins_cost;
+        Ok(chooser)
     }
 
     /// Each row's level as far as k, if the heuristic is k-limited.
@@ -94,45 +134,59 @@ impl<'a, 'p> Chooser<'a, 'p> {
         ))
     }
 
-    /// The sessions that join the pins, and a lower bound if there is one.
-    fn choose(&self, levels: Option<&[Option<u32>]>) -> (Vec<Member<'a>>, Option<u64>) {
+    /// Takes the sessions that join the pins, and gives a lower bound if there is one.
+    fn choose(&mut self, levels: Option<&[Option<u32>]>) -> Result<Option<u64>> {
         let pool = self.pool(levels);
-        let covering = |entries| Member::all(entries, Reason::Coverage).collect();
-        let chosen = match (self.plan.heuristic, self.plan.budget) {
-            (Heuristic::Random, _) => Member::all(self.at_random(), Reason::Random).collect(),
+        let cost = self.plan.cost;
+        let candidates = |pool| Candidates::new(self, pool, |entry| cost.of(entry), |_| true);
+        let mut lower_bound = None;
+        let (chosen, reason) = match (self.plan.heuristic, self.plan.budget) {
+            (Heuristic::Random, _) => (self.at_random(), Reason::Random),
             (Heuristic::Greedy, _) => {
-                let candidates = Candidates::new(self, pool, |_| true);
-                covering(
-                    self.first_that_fit(candidates.entries(&greedy_cover(&candidates.problem))),
+                let candidates = candidates(pool);
+                (
+                    candidates.entries(&greedy_cover(&candidates.problem)),
+                    Reason::Coverage,
                 )
             }
             (Heuristic::Hgs, _) => {
-                let candidates = Candidates::new(self, pool, |_| true);
+                let candidates = candidates(pool);
                 let counts = candidates.renumbered(&self.table.sessions_by_attribute());
-                let cover = hgs_cover(&candidates.problem, &counts);
-                covering(self.first_that_fit(candidates.entries(&cover)))
+                (
+                    candidates.entries(&hgs_cover(&candidates.problem, &counts)),
+                    Reason::Coverage,
+                )
             }
             (Heuristic::Cover, None) => {
-                let candidates = Candidates::new(self, pool, |_| true);
+                let candidates = candidates(pool);
                 let cover = cheapest_cover(&candidates.problem, self.plan.seed);
-                let pins_cost = self.plan.cost.of_all(self.pinned.iter().copied());
-                let members = covering(candidates.entries(&cover.sets));
-                return (members, Some(pins_cost + cover.lower_bound));
+                lower_bound =
+                    Some(cost.of_all(self.taken.iter().map(|pin| pin.entry)) + cover.lower_bound);
+                (candidates.entries(&cover.sets), Reason::Coverage)
             }
-            (_, Some(_)) => self.within_budget(pool),
-            (_, None) => Member::all(pool, Reason::UseCase).collect(),
+            (_, Some(_)) => return self.spend_budget(pool).map(|()| None),
+            (_, None) => (pool, Reason::UseCase),
         };
-        (chosen, None)
+        self.take_those_that_fit(Member::all(chosen, reason))?;
+        Ok(lower_bound)
     }
 
     /// The representatives to choose among. A pin takes the place of its row's.
     fn pool(&self, levels: Option<&[Option<u32>]>) -> Vec<&'a Entry> {
-        let pinned_rows: HashSet<u32> = self.pinned.iter().map(|entry| entry.row).collect();
         let is_low = |row: u32| levels.is_none_or(|levels| levels[row as usize].is_some());
-        let entries = self.table.representatives.iter();
-        entries
-            .filter(|entry| is_low(entry.row) && !pinned_rows.contains(&entry.row))
-            .collect()
+        let mut pool: Vec<&Entry> = self
+            .representatives
+            .iter()
+            .copied()
+            .filter(|entry| is_low(entry.row))
+            .collect();
+        self.drop_taken_rows(&mut pool);
+        pool
+    }
+
+    fn drop_taken_rows(&self, pool: &mut Vec<&Entry>) {
+        let taken: HashSet<u32> = self.taken.iter().map(|member| member.entry.row).collect();
+        pool.retain(|entry| !taken.contains(&entry.row));
     }
 
     /// Every session has the same chance, and so a row's is as large as its traffic.
@@ -148,21 +202,23 @@ impl<'a, 'p> Chooser<'a, 'p> {
             }
         }
         drawn.sort_by_key(|(lot, _)| *lot);
-        self.first_that_fit(drawn.into_iter().map(|(_, entry)| entry).collect())
+        drawn.into_iter().map(|(_, entry)| entry).collect()
     }
 
-    fn first_that_fit(&self, mut entries: Vec<&'a Entry>) -> Vec<&'a Entry> {
-        let mut room = self.room;
-        entries.retain(|entry| spend(&mut room, self.plan.cost.of(entry)));
-        entries
+    /// Each pays for itself, and for what it needs and the suite still lacks.
+    fn take_those_that_fit(&mut self, members: impl IntoIterator<Item = Member<'a>>) -> Result<()> {
+        for member in members {
+            let cost = self
+                .needs
+                .cost_of(member.entry, self.plan.cost, self.room)?;
+            if let Some(left) = self.room.checked_sub(cost) {
+                self.room = left;
+                self.needs.choose(member.entry)?;
+                self.taken.push(member);
+            }
+        }
+        Ok(())
     }
-}
-
-/// Takes a cost out of what is left, if it fits.
-fn spend(room: &mut u64, cost: u32) -> bool {
-    let left = room.checked_sub(u64::from(cost));
-    *room = left.unwrap_or(*room);
-    left.is_some()
 }
 
 /// One entry for each distinct id, in the order asked.

@@ -1,12 +1,15 @@
 //! Chosen sessions in their order, each with its reason.
 
+mod needs;
 mod order;
 mod write;
 
 use concept_analysis::{Context, Sets};
 use serde::Serialize;
 
+pub use self::needs::{Line, Needs};
 pub(crate) use self::order::{Worth, by_variety, in_fixed_order};
+pub use self::write::append_needed;
 use crate::{Cost, Entry, Totals};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -5,8 +5,9 @@ use std::io::Write;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Reason, Suite};
-use crate::Place;
+use suite_records::{NEEDED, Place};
+
+use super::{Line, Needs, Reason, Suite};
 use crate::table::sorted_names;
 
 #[derive(Serialize)]
@@ -22,21 +23,22 @@ impl Suite<'_> {
     /// `fetch` appends the record at a place to a buffer.
     pub fn write(
         &self,
+        needs: &mut Needs,
         mut fetch: impl FnMut(Place, &mut Vec<u8>) -> Result<()>,
         out: &mut impl Write,
     ) -> Result<()> {
         let mut line = Vec::new();
-        for (index, member) in self.members.iter().enumerate() {
+        needs.each_line(self, |next| {
             line.clear();
-            fetch(member.entry.place, &mut line)?;
-            // The record's closing brace.
-            line.pop();
-            line.extend_from_slice(br#","why":"#);
-            serde_json::to_writer(&mut line, &self.why(index))?;
-            line.extend_from_slice(b"}\n");
-            out.write_all(&line)?;
-        }
-        Ok(())
+            match next {
+                Line::Member(index) => {
+                    fetch(self.members[index].entry.place, &mut line)?;
+                    end_with(&self.why(index), &mut line)?;
+                }
+                Line::Needed(record) => append_needed(record, &mut line)?,
+            }
+            Ok(out.write_all(&line)?)
+        })
     }
 
     fn why(&self, index: usize) -> Why<'_> {
@@ -54,4 +56,20 @@ impl Suite<'_> {
             only: sorted_names(self.context, &only),
         }
     }
+}
+
+/// Appends the line of a session that is kept only because others need it.
+pub fn append_needed(record: &str, line: &mut Vec<u8>) -> Result<()> {
+    line.extend_from_slice(record.as_bytes());
+    end_with(&serde_json::json!({ "reason": NEEDED }), line)
+}
+
+/// Gives the record that ends the line its last field.
+fn end_with(why: &impl Serialize, line: &mut Vec<u8>) -> Result<()> {
+    // The record's closing brace.
+    line.pop();
+    line.extend_from_slice(br#","why":"#);
+    serde_json::to_writer(&mut *line, why)?;
+    line.extend_from_slice(b"}\n");
+    Ok(())
 }

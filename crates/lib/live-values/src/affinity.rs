@@ -1,11 +1,11 @@
 //! Whether a field took its value from a place, or only happens to have the same.
 
-use request_fields::{Part, Syntax};
+use request_fields::{Field, Part, Syntax};
 use suite_records::Request;
-use suite_redaction::words;
+use suite_redaction::{Placeholder, words};
 
 use crate::fields::name_of;
-use crate::shape::{ID_WORDS, is_id_name, is_number, may_vary};
+use crate::shape::{ID_WORDS, is_distinctive, is_id_name, is_number, may_vary};
 
 /// Keys that wrap an object without saying what it is.
 const WRAPPERS: [&str; 8] = [
@@ -29,6 +29,19 @@ pub(crate) struct Use {
     /// The keyed hash of the value as it was sent.
     pub tag: String,
     pub is_distinctive: bool,
+}
+
+impl Use {
+    pub fn new(address: String, field: &Field, value: &str, tag: String) -> Self {
+        Self {
+            address,
+            part: field.part,
+            key: field.key.to_owned(),
+            value: value.to_owned(),
+            tag,
+            is_distinctive: Placeholder::whole(value).is_some() || is_distinctive(value),
+        }
+    }
 }
 
 /// A place where an earlier response offered the same value.
@@ -102,11 +115,7 @@ pub(crate) fn affinity(field: &Use, path: &str, source: &Source) -> Option<Affin
 fn is_same_kind(field: &Use, path: &str, source: &Source) -> bool {
     let name = name_of(source.place);
     // A version is no id, though both belong to one thing.
-    let counts_versions = |name: &str| {
-        words(name)
-            .last()
-            .is_some_and(|last| last.starts_with("ver") || last.starts_with("rev"))
-    };
+
     if counts_versions(name) != (field.part != Part::Path && counts_versions(&field.key)) {
         return false;
     }
@@ -123,6 +132,12 @@ fn is_same_kind(field: &Use, path: &str, source: &Source) -> bool {
     }
     let is_bare_name = field.part == Part::Path || is_id_name(&field.key) || taken.len() == 1;
     is_bare_name && taken.iter().any(|kind| offered.contains(kind))
+}
+
+pub(crate) fn counts_versions(name: &str) -> bool {
+    words(name)
+        .last()
+        .is_some_and(|last| last.starts_with("ver") || last.starts_with("rev"))
 }
 
 fn offered_kinds(source: &Source) -> Vec<String> {
@@ -178,7 +193,7 @@ fn kinds_at_end(target: &str) -> Vec<String> {
 }
 
 /// The words that say what a thing is, in the singular.
-fn kinds_in(name: &str) -> Vec<String> {
+pub(crate) fn kinds_in(name: &str) -> Vec<String> {
     let singular = |word: String| match word.strip_suffix("ies") {
         Some(stem) => format!("{stem}y"),
         None if word.len() > 5 && word.ends_with("id") => word[..word.len() - 2].to_owned(),

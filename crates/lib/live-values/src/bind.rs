@@ -8,8 +8,8 @@ use suite_redaction::{Placeholder, Role, cookies, split_credentials};
 use crate::affinity::{Affinity, Source, Use, affinity};
 use crate::fields::{OWN_TARGET, each_field, is_token_name, name_of};
 use crate::refusal::{is_password, stand_ins};
-use crate::shape::{is_distinctive, may_be_token, may_vary, path_shape};
-use crate::{Addresses, REFERER};
+use crate::shape::{may_be_token, may_vary, path_shape};
+use crate::{Activity, Addresses, REFERER};
 
 /// How many of the latest offers of one value are weighed.
 const MAX_CANDIDATES: usize = 200;
@@ -21,15 +21,31 @@ const MAX_SHOWINGS: usize = 8;
 ///
 /// Only the made-up e-mail addresses in the result depend on the key that the entries were hashed
 /// with, until [`suite_redaction::renumber_emails`] meets them.
-pub fn requests_of(entries: Vec<Capture>) -> Vec<Request> {
-    let uses: Vec<Vec<Use>> = entries.iter().map(uses_of).collect();
-    let mut binder = Binder::new(&entries, &uses);
+pub fn requests_of(mut entries: Vec<Capture>) -> Vec<Request> {
+    bind(&mut entries);
+    entries.into_iter().map(|entry| entry.request).collect()
+}
+
+/// [`requests_of`], and what the session does to the application's data.
+pub fn requests_and_activity(mut entries: Vec<Capture>) -> (Vec<Request>, Activity) {
+    let uses = bind(&mut entries);
+    let activity = Activity::of(&entries, &uses);
+    (
+        entries.into_iter().map(|entry| entry.request).collect(),
+        activity,
+    )
+}
+
+/// Finishes each entry's request, and gives its fields with the placeholders that they have then.
+fn bind(entries: &mut [Capture]) -> Vec<Vec<Use>> {
+    let mut uses: Vec<Vec<Use>> = entries.iter().map(uses_of).collect();
+    let mut binder = Binder::new(entries, &uses);
     let live: Vec<Vec<LiveValue>> = uses
         .iter()
         .enumerate()
         .map(|(index, uses)| binder.bind(index, uses))
         .collect();
-    let mut stand_ins = stand_ins(&entries, &uses, &live);
+    let mut stand_ins = stand_ins(entries, &uses, &live);
     for ((stand_ins, uses), live) in stand_ins.iter_mut().zip(&uses).zip(&live) {
         stand_ins.extend(unnamed_tokens(uses, live));
     }
@@ -37,24 +53,25 @@ pub fn requests_of(entries: Vec<Capture>) -> Vec<Request> {
     let accounts = entries.iter().flat_map(|entry| entry.accounts.clone());
     let accounts: HashMap<String, String> = accounts.collect();
     let mut cookies_set = HashSet::new();
-    let finished =
-        entries
-            .into_iter()
-            .zip(live)
-            .zip(stand_ins)
-            .map(|((entry, live), stand_ins)| {
-                let mut request = Request {
-                    live,
-                    ..entry.request
-                };
-                drop_cookies(&mut request, &cookies_set);
-                cookies_set.extend(entry.cookies_set.into_iter().map(|(name, _)| name));
-                if !stand_ins.is_empty() || !accounts.is_empty() {
-                    replace_values(&mut request, &stand_ins, &accounts);
-                }
-                request
-            });
-    finished.collect()
+    for (index, (live, stand_ins)) in live.into_iter().zip(stand_ins).enumerate() {
+        let Capture {
+            request,
+            cookies_set: set,
+            ..
+        } = &mut entries[index];
+        request.live = live;
+        drop_cookies(request, &cookies_set);
+        cookies_set.extend(set.iter().map(|(name, _)| name.clone()));
+        if !stand_ins.is_empty() || !accounts.is_empty() {
+            replace_values(request, &stand_ins, &accounts);
+        }
+        for field in uses[index].iter_mut().filter(|_| !stand_ins.is_empty()) {
+            if let Some(placeholder) = stand_ins.get(&field.address) {
+                field.value = placeholder.to_string();
+            }
+        }
+    }
+    uses
 }
 
 fn uses_of(entry: &Capture) -> Vec<Use> {
@@ -66,15 +83,7 @@ fn uses_of(entry: &Capture) -> Vec<Use> {
     let mut uses = Vec::new();
     each_field(&entry.request, |address, field, value| {
         if let Some(&tag) = tags.get(address.as_str()) {
-            let is_distinctive = Placeholder::whole(value).is_some() || is_distinctive(value);
-            uses.push(Use {
-                address,
-                part: field.part,
-                key: field.key.to_owned(),
-                value: value.to_owned(),
-                tag: tag.clone(),
-                is_distinctive,
-            });
+            uses.push(Use::new(address, field, value, tag.clone()));
         }
     });
     uses

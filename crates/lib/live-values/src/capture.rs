@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
 use foldhash::{HashMap, HashSet};
-use request_fields::{Part, media_type};
+use request_fields::{Part, is_private_address, media_type};
 use suite_records::{Capture, Expected, FORMAT_VERSION, Headers, Offered, Request, header};
 use suite_redaction::{
     Hints, Key, Placeholder, is_cookie_name, named_cookies, redact_agent, redact_host, redact_text,
@@ -99,6 +99,7 @@ impl Capturer {
         let mut capture = Capture {
             format: FORMAT_VERSION,
             visitor: self.key.tag(client),
+            private: is_private_address(client.as_bytes()),
             client: self.keep.client.then(|| client.to_owned()),
             host: host.map(|host| redact_host(&host, Some(client)).into_owned()),
             agent,

@@ -1,5 +1,7 @@
 //! Which of a live place's values is the one that the visitor took.
 
+use std::sync::Arc;
+
 use foldhash::{HashSet, HashSetExt};
 use suite_records::LiveValue;
 
@@ -13,6 +15,49 @@ pub(crate) struct Clues<'a> {
     pub before: Option<&'a [Offer]>,
     /// The forms of this response that the request's other fields were found in.
     pub groups: &'a [u32],
+    /// The links of this response that hold a value which another field must have.
+    pub links: &'a [&'a Arc<str>],
+}
+
+/// The value that a write has just made. The recorded one may well belong to something else now.
+pub(crate) fn choose_made<'a>(
+    live: &LiveValue,
+    offers: &'a [Offer],
+    before: Option<&[Offer]>,
+) -> Option<&'a Offer> {
+    let labelled = distinct(offers.iter().filter(|offer| offer.label == live.label));
+    let number = |offer: &&Offer| offer.value.parse::<u64>().ok();
+    let by_position = labelled.get(live.position as usize).copied();
+    (before.and_then(|before| only_new(offers, before)))
+        .or(by_position.filter(|_| labelled.len() == live.others as usize + 1))
+        .or_else(|| {
+            labelled
+                .iter()
+                .copied()
+                .max_by_key(number)
+                .filter(|last| labelled.len() == 1 || number(last).is_some())
+        })
+        .or_else(|| only_one(live, offers))
+}
+
+fn only_new<'a>(offers: &'a [Offer], before: &[Offer]) -> Option<&'a Offer> {
+    let old: HashSet<&str> = before.iter().map(|offer| offer.value.as_str()).collect();
+    match distinct(
+        offers
+            .iter()
+            .filter(|offer| !old.contains(offer.value.as_str())),
+    )[..]
+    {
+        [new] => Some(new),
+        _ => None,
+    }
+}
+
+fn only_one<'a>(live: &LiveValue, offers: &'a [Offer]) -> Option<&'a Offer> {
+    match distinct(offers.iter())[..] {
+        [only] if !live.listed => Some(only),
+        _ => None,
+    }
 }
 
 pub(crate) fn choose<'a>(
@@ -20,16 +65,17 @@ pub(crate) fn choose<'a>(
     offers: &'a [Offer],
     clues: &Clues,
 ) -> Option<&'a Offer> {
-    if let Some(before) = clues.before {
-        let old: HashSet<&str> = before.iter().map(|offer| offer.value.as_str()).collect();
-        if let [new] = distinct(
-            offers
-                .iter()
-                .filter(|offer| !old.contains(offer.value.as_str())),
-        )[..]
-        {
-            return Some(new);
-        }
+    let is_in_same_link = |offer: &&Offer| {
+        let link = offer.link.as_ref();
+        link.is_some_and(|link| clues.links.iter().any(|other| Arc::ptr_eq(link, other)))
+    };
+    if !clues.links.is_empty()
+        && let [only] = distinct(offers.iter().filter(is_in_same_link))[..]
+    {
+        return Some(only);
+    }
+    if let Some(new) = clues.before.and_then(|before| only_new(offers, before)) {
+        return Some(new);
     }
     let labelled = distinct(offers.iter().filter(|offer| offer.label == live.label));
     let by_position = labelled.get(live.position as usize).copied();
@@ -43,15 +89,11 @@ pub(crate) fn choose<'a>(
             .or(offers.first());
     };
     let is_recorded = |offer: &&Offer| offer.value == recorded;
-    let only_one = || match distinct(offers.iter())[..] {
-        [only] if !live.listed => Some(only),
-        _ => None,
-    };
     // A list of another length has lost or gained something, so a position in it means nothing.
     (labelled.iter().copied().find(is_recorded))
         .or(by_position.filter(|_| labelled.len() == live.others as usize + 1))
         .or_else(|| offers.iter().find(is_recorded))
-        .or_else(only_one)
+        .or_else(|| only_one(live, offers))
 }
 
 pub(crate) fn distinct<'a>(offers: impl Iterator<Item = &'a Offer>) -> Vec<&'a Offer> {

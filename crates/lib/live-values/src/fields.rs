@@ -2,14 +2,14 @@
 
 use foldhash::HashMap;
 use request_fields::{Field, Part, WHOLE_NAME, split_origin, visit_request};
-use suite_records::Request;
+use suite_records::{REFERER, Request};
 use suite_redaction::{is_placeholder, is_random_name, split_credentials};
-
-/// This field is tied as a whole to the earlier request that it names.
-pub const REFERER: &str = "header:referer";
 
 /// The place that holds a request's own target.
 pub(crate) const OWN_TARGET: &str = "target:";
+
+/// With a field's address after it, the place of what the request itself sent there.
+pub const SENT: &str = "sent:";
 
 /// Later fields of a request are sent as recorded.
 const MAX_FIELDS: usize = 20_000;
@@ -63,6 +63,17 @@ pub(crate) fn each_field(request: &Request, mut visit: impl FnMut(String, &Field
             visit(own, field, offered_part(address, field));
         }
     });
+}
+
+/// What a request holds in a place that starts with [`SENT`].
+pub fn sent_value(request: &Request, place: &str) -> Option<String> {
+    let (wanted, mut sent) = (place.strip_prefix(SENT)?, None);
+    each_field(request, |address, _, value| {
+        if address == wanted {
+            sent = Some(value.to_owned());
+        }
+    });
+    sent
 }
 
 /// The part of a field's value that a response can have offered.

@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use memchr::memmem::{self, Finder};
 use regex::bytes::Regex;
 use request_fields::lossy;
+use suite_redaction::{Sensitivity, sensitivity};
 use url::Url;
 
 use crate::fields::{is_live_name, steady_name};
@@ -16,7 +17,7 @@ use crate::shape::{label, may_vary, path_shape, resolve};
 use crate::{Focus, Page, script};
 
 /// The text of a link counts up to here.
-const MAX_LABEL_BYTES: usize = 200;
+pub(crate) const MAX_LABEL_BYTES: usize = 200;
 
 /// What starts and ends a stretch in which a tag is only text.
 static TEXT_STRETCHES: LazyLock<[(Finder, &str); 2]> = LazyLock::new(|| {
@@ -218,19 +219,27 @@ impl Reader<'_> {
                     .add(&["input:", steady_name(&name)].concat(), &value, 0, group);
             }
             "password" => {
-                let action = self
-                    .form
-                    .as_ref()
-                    .map_or_else(|| path_shape(self.url.path()), |form| form.action.clone());
-                let name = name.into_owned();
+                let (action, name) = (self.action(), name.into_owned());
                 self.page
                     .password_inputs
                     .push(PasswordInput { action, name });
             }
             "radio" | "checkbox" | "submit" => self.choice(&name, tag, group),
             _ if tag.name == b"button" => self.choice(&name, tag, group),
-            _ => self.page.add_named("field", &name, &value, group),
+            _ => {
+                if sensitivity(&name) == Some(Sensitivity::Password) {
+                    self.page.plain_password_forms.push(self.action());
+                }
+                self.page.add_named("field", &name, &value, group);
+            }
         }
+    }
+
+    /// The shape of the path that the latest form goes to.
+    fn action(&self) -> String {
+        self.form
+            .as_ref()
+            .map_or_else(|| path_shape(self.url.path()), |form| form.action.clone())
     }
 
     fn choice(&mut self, name: &str, tag: &Tag, group: u32) {

@@ -23,6 +23,7 @@
 //! assert_eq!(requests[1].live[0].place, "link:/orders/*>path:2");
 //! ```
 
+mod activity;
 mod affinity;
 mod bind;
 mod capture;
@@ -36,17 +37,23 @@ mod markup;
 mod page;
 mod pages;
 mod partial;
+mod purpose;
 mod refusal;
 mod script;
+mod secrets;
 mod selector;
 mod shape;
 
-pub use bind::requests_of;
+pub use activity::{Activity, activity_of_logged};
+pub use bind::{requests_and_activity, requests_of};
 pub use capture::{Capturer, Keep, Observed, keep_replayable_headers};
 pub use encoding::{decode_body, decode_request_body, omit_packed_secrets};
-pub use fields::{Addresses, REFERER, name_of};
+pub use fields::{Addresses, SENT, name_of, sent_value};
 pub use focus::Focus;
 pub use page::{MAX_SCANNED_BYTES, Page, is_scanned, set_cookies};
 pub use pages::{Found, LivePages};
+
+pub use secrets::{Origin, SecretOrigins, SecretPlan};
 pub use selector::Selector;
 pub use shape::{may_vary, path_shape, redirect_shape};
+pub use suite_records::REFERER;

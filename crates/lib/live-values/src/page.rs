@@ -61,6 +61,8 @@ pub(crate) struct PasswordInput {
 pub struct Page {
     pub(crate) offers: HashMap<String, Vec<Offer>>,
     pub(crate) password_inputs: Vec<PasswordInput>,
+    /// Where the forms go that take a password in an input which shows it.
+    pub(crate) plain_password_forms: Vec<String>,
     pub(crate) offers_logout: bool,
     /// Whether it is JSON that reports an error.
     pub reports_error: bool,

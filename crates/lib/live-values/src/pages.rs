@@ -1,11 +1,13 @@
 //! What the live responses of one session have offered so far.
 
+use std::sync::Arc;
+
 use foldhash::{HashMap, HashMapExt, HashSet};
 use request_fields::{Part, Syntax};
 use suite_records::{LiveValue, Request};
 use suite_redaction::{Placeholder, Role, Sensitivity, sensitivity, words};
 
-use crate::choose::{Clues, choose, distinct};
+use crate::choose::{Clues, choose, choose_made, distinct};
 use crate::fields::{OWN_TARGET, each_field, name_of};
 use crate::page::Offer;
 use crate::shape::{may_be_token, may_vary, path_shape, target_shape};
@@ -39,20 +41,34 @@ impl LivePages {
     pub fn new(requests: &[Request]) -> Self {
         let mut pages = Self::default();
         for (index, request) in requests.iter().enumerate() {
-            for live in &request.live {
-                for from in [Some(live.from), live.new_since].into_iter().flatten() {
-                    pages
-                        .wanted_places
-                        .entry(from)
-                        .or_default()
-                        .insert(live.place.clone());
-                }
-            }
+            request.live.iter().for_each(|live| pages.want(live));
             if may_have_live_fields(request) {
                 pages.note_fields(index, request);
             }
         }
         pages
+    }
+
+    /// Keeps what this value is found in, once its response comes.
+    pub fn want(&mut self, live: &LiveValue) {
+        for from in [Some(live.from), live.new_since].into_iter().flatten() {
+            self.wanted_places
+                .entry(from)
+                .or_default()
+                .insert(live.place.clone());
+        }
+    }
+
+    /// The value that one of the session's writes made, if it was [wanted](Self::want).
+    pub fn made(&self, live: &LiveValue) -> Option<&str> {
+        let before = live.new_since.and_then(|since| self.offers(since, live));
+        Some(&choose_made(live, self.offers(live.from, live)?, before)?.value)
+    }
+
+    fn offers(&self, index: u32, live: &LiveValue) -> Option<&[Offer]> {
+        self.by_place
+            .get(&(index, live.place.clone()))
+            .map(Vec::as_slice)
     }
 
     fn note_fields(&mut self, index: usize, request: &Request) {
@@ -152,20 +168,52 @@ impl LivePages {
 
     /// The live value of each field that should have one, or none where it was not found.
     pub fn find(&mut self, request: &Request) -> Found {
+        self.find_with(request, Found::new())
+    }
+
+    /// The same, where `made` has the present values of things that earlier writes made.
+    pub fn find_with(&mut self, request: &Request, made: Found) -> Found {
         let redirect = std::mem::take(&mut self.redirect);
         let mut found = Found::new();
         if !may_have_live_fields(request) && redirect.is_empty() {
-            return found;
+            return made;
         }
         let sources = sources_of(request);
         let mut groups: HashMap<u32, Vec<u32>> = HashMap::new();
         let mut tokens = Vec::new();
+        let mut links = Vec::new();
+        let mut made_and_shown = HashMap::new();
+        for (address, value) in &made {
+            let (Some(value), Some(live)) = (value, sources.get(address.as_str())) else {
+                continue;
+            };
+            let offers = self.offers(live.from, live).unwrap_or_default();
+            let shown: Vec<_> = offers
+                .iter()
+                .filter(|offer| offer.value == *value)
+                .collect();
+            links.extend(shown.iter().filter_map(|offer| offer.link.as_ref()));
+            groups.entry(live.from).or_default().extend(
+                shown
+                    .iter()
+                    .map(|offer| offer.group)
+                    .filter(|&group| live.listed && group > 0),
+            );
+            // What a page offers alone is right even if it is not what was made.
+            if live.listed || !shown.is_empty() {
+                made_and_shown.insert(address, value);
+            }
+        }
         each_field(request, |address, field, value| {
+            if let Some(&value) = made_and_shown.get(&address) {
+                return drop(found.insert(address, Some(value.clone())));
+            }
             let placeholder = Placeholder::whole(value);
             match (sources.get(address.as_str()), &placeholder) {
                 (Some(&live), Some(_)) => tokens.push((address, live)),
                 (Some(&live), None) => {
-                    let offer = self.offer_for(live, (address != REFERER).then_some(value), &[]);
+                    let offer =
+                        self.offer_for(live, (address != REFERER).then_some(value), &[], &links);
                     groups.entry(live.from).or_default().extend(
                         offer
                             .filter(|offer| live.listed && offer.group > 0)
@@ -189,8 +237,16 @@ impl LivePages {
                 live,
                 None,
                 groups.get(&live.from).map_or(&[], Vec::as_slice),
+                &links,
             );
             found.insert(address, offer.map(|offer| offer.value.clone()));
+        }
+        for (address, value) in made {
+            let is_tied = sources.contains_key(address.as_str());
+            let own = found.entry(address).or_default();
+            if value.is_some() && (own.is_none() || !is_tied) {
+                *own = value;
+            }
         }
         found
     }
@@ -200,19 +256,17 @@ impl LivePages {
         live: &LiveValue,
         recorded: Option<&str>,
         groups: &[u32],
+        links: &[&Arc<str>],
     ) -> Option<&Offer> {
-        let at = |index: u32| {
-            self.by_place
-                .get(&(index, live.place.clone()))
-                .map(Vec::as_slice)
-        };
+        let before = live.new_since.and_then(|since| self.offers(since, live));
         choose(
             live,
-            at(live.from)?,
+            self.offers(live.from, live)?,
             &Clues {
                 recorded,
-                before: live.new_since.and_then(at),
+                before,
                 groups,
+                links,
             },
         )
     }

@@ -6,15 +6,18 @@ use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use regex::bytes::Regex;
 use request_fields::Part;
 use suite_records::{Capture, LiveValue, Request};
-use suite_redaction::{Placeholder, Role, Sensitivity, sensitivity};
+use suite_redaction::{Placeholder, Role};
 
 use crate::Page;
 use crate::affinity::Use;
+use crate::purpose::{Purpose, is_in_file, purposes};
 use crate::shape::{path_shape, target_shape};
 
 /// How many requests may pass between a redirect and the request that follows it.
 const MAX_REDIRECT_GAP: usize = 8;
 const MAX_REDIRECTS: usize = 5;
+/// Further values under one name share the first one's placeholder.
+const MAX_NUMBERED: usize = 1000;
 
 static LOGIN_FAILED: LazyLock<Regex> = LazyLock::new(|| {
     let wordings = [
@@ -32,18 +35,18 @@ static REFUSING_WORD: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub(crate) fn is_password(field: &Use) -> bool {
-    Placeholder::whole(&field.value).is_some_and(|placeholder| {
-        placeholder.is_secret()
-            && (placeholder.account.is_some()
-                || sensitivity(&placeholder.name) == Some(Sensitivity::Password))
-    })
+    Placeholder::whole(&field.value)
+        .is_some_and(|placeholder| placeholder.is_secret() && placeholder.is_password())
 }
 
 /// The shapes of the paths whose login a response asks for. An answer that says a login failed
 /// asks as plainly as a form does.
 pub(crate) fn password_forms(request: &Request, page: &Page, body: &[u8]) -> Vec<String> {
-    let inputs = page.password_inputs.iter().filter(|_| !page.offers_logout);
-    let mut actions: Vec<String> = inputs.map(|input| input.action.clone()).collect();
+    let actions = page.password_inputs.iter().map(|input| &input.action);
+    let actions = actions
+        .chain(&page.plain_password_forms)
+        .filter(|_| !page.offers_logout);
+    let mut actions: Vec<String> = actions.cloned().collect();
     let is_terse = body.len() <= 256 && !body.trim_ascii_start().starts_with(b"{");
     let says_so = || {
         (is_terse && REFUSING_WORD.is_match(body))
@@ -58,32 +61,92 @@ pub(crate) fn password_forms(request: &Request, page: &Page, body: &[u8]) -> Vec
 
 /// The fields of each request that hold a placeholder, with the one that they should hold.
 ///
-/// A password keeps the name that it first came under, so that the user gives it once.
-/// One that comes without an account is that of the account which logged in last.
-fn placeholders<'a>(uses: &'a [Vec<Use>]) -> Vec<Vec<(&'a Use, Placeholder)>> {
-    let mut passwords: HashMap<&str, Placeholder> = HashMap::new();
-    let mut account: Option<String> = None;
-    let mut of_field = |field: &'a Use| {
+/// A secret keeps the name that it first came under, so that it gets one value. A password that
+/// comes without an account is that of the account which logged in last.
+fn placeholders<'a>(
+    uses: &'a [Vec<Use>],
+    purposes: &[Purpose],
+) -> Vec<Vec<(&'a Use, Placeholder)>> {
+    let mut firsts: HashMap<&str, Vec<Placeholder>> = HashMap::new();
+    let mut logged_in: Option<String> = None;
+    let mut of_field = |field: &'a Use, purpose: Purpose| {
         let mut placeholder = Placeholder::whole(&field.value)
             .filter(|placeholder| placeholder.role != Role::Cookie)?;
-        if is_password(field) {
-            let is_unknown = |own: &String| own.is_empty() && field.part != Part::Header;
-            if account.is_some() && placeholder.account.as_ref().is_none_or(is_unknown) {
-                placeholder.account.clone_from(&account);
+        if !placeholder.is_secret() {
+            return Some((field, placeholder));
+        }
+        let is_credential = purpose.takes_as_credential(&field.address, &placeholder);
+        let firsts = firsts.entry(&field.tag).or_default();
+        if !placeholder.is_password() {
+            match firsts.first().filter(|_| !is_credential) {
+                Some(first) if !first.is_password() => placeholder.name.clone_from(&first.name),
+                _ => firsts.push(placeholder.clone()),
             }
-            let first = passwords
-                .entry(&field.tag)
-                .or_insert_with(|| placeholder.clone());
-            if first.name != placeholder.name {
-                placeholder = first.clone();
-            }
-            account = placeholder.account.clone().filter(|own| !own.is_empty());
+            return Some((field, placeholder));
+        }
+        let own_account = placeholder
+            .account
+            .clone()
+            .filter(|own| !own.is_empty() || field.part == Part::Header);
+        if own_account.is_none() && logged_in.is_some() {
+            placeholder.account.clone_from(&logged_in);
+        }
+        // A password that is stored for someone else, or in a file, is not the one that logged in.
+        let is_the_same = |first: &&Placeholder| {
+            let is_apart = is_in_file(&field.address)
+                || own_account
+                    .as_ref()
+                    .is_some_and(|own| first.account.as_ref() != Some(own));
+            first.is_password() && (!is_apart || (is_credential && first.name != placeholder.name))
+        };
+        match firsts.iter().find(is_the_same) {
+            Some(first) => placeholder = first.clone(),
+            None => firsts.push(placeholder.clone()),
+        }
+        if is_credential || logged_in.is_none() {
+            logged_in = placeholder.account.clone().filter(|own| !own.is_empty());
         }
         Some((field, placeholder))
     };
-    uses.iter()
-        .map(|uses| uses.iter().filter_map(&mut of_field).collect())
-        .collect()
+    let of_request = |(uses, purpose): (&'a Vec<Use>, &Purpose)| {
+        uses.iter()
+            .filter_map(|field| of_field(field, *purpose))
+            .collect()
+    };
+    uses.iter().zip(purposes).map(of_request).collect()
+}
+
+/// Numbers the names of different values that would share a placeholder, unless the user gives them.
+fn keep_apart(hidden: &mut [Vec<(&Use, Placeholder)>], purposes: &[Purpose]) {
+    let mut values: HashMap<Placeholder, (bool, Vec<&str>)> = HashMap::new();
+    for (hidden, purpose) in hidden.iter().zip(purposes) {
+        for (field, placeholder) in hidden
+            .iter()
+            .filter(|(_, placeholder)| placeholder.role != Role::Token)
+        {
+            let (has_given, numbered) = values
+                .entry(placeholder.clone())
+                .or_insert_with(|| (false, Vec::new()));
+            let is_given = placeholder.role != Role::Wrong
+                && purpose.takes_as_credential(&field.address, placeholder);
+            if !numbered.contains(&&*field.tag) && numbered.len() < MAX_NUMBERED {
+                // What the user gives keeps the plain name.
+                if is_given && !std::mem::replace(has_given, true) {
+                    numbered.insert(0, &field.tag);
+                } else if !is_given {
+                    numbered.push(&field.tag);
+                }
+            }
+        }
+    }
+    for (field, placeholder) in hidden.iter_mut().flatten() {
+        let numbered = values
+            .get(placeholder)
+            .map_or(&[][..], |(_, numbered)| numbered);
+        if let Some(place @ 1..) = numbered.iter().position(|tag| *tag == field.tag) {
+            placeholder.name += &format!("_{}", place + 1);
+        }
+    }
 }
 
 /// For each request, the placeholders of its fields now that the whole session is known.
@@ -92,36 +155,38 @@ pub(crate) fn stand_ins(
     uses: &[Vec<Use>],
     live: &[Vec<LiveValue>],
 ) -> Vec<HashMap<String, Placeholder>> {
-    let hidden = placeholders(uses);
+    let purposes = purposes(entries.iter().map(|entry| &entry.request));
+    let mut hidden = placeholders(uses, &purposes);
     let mut accepted = HashSet::new();
     for (index, hidden) in hidden.iter().enumerate() {
         let taken = hidden
             .iter()
             .filter(|(field, placeholder)| !is_refused(entries, uses, index, field, placeholder));
-        accepted.extend(taken.map(|(field, placeholder)| (&field.tag, &placeholder.account)));
+        accepted
+            .extend(taken.map(|(field, placeholder)| (&field.tag, placeholder.account.clone())));
     }
-    let of_request = |(hidden, live): (&Vec<(&Use, Placeholder)>, &Vec<LiveValue>)| {
+    for (hidden, live) in hidden
+        .iter_mut()
+        .zip(live)
+        .filter(|(hidden, _)| !hidden.is_empty())
+    {
         let live: HashSet<&String> = live.iter().map(|value| &value.field).collect();
-        let with_role = hidden.iter().map(|(field, placeholder)| {
-            let role = match (
-                live.contains(&field.address),
-                accepted.contains(&(&field.tag, &placeholder.account)),
-            ) {
-                (true, _) => Role::Token,
-                (false, true) => placeholder.role,
-                (false, false) => Role::Wrong,
-            };
-            (
-                field.address.clone(),
-                Placeholder {
-                    role,
-                    ..placeholder.clone()
-                },
-            )
-        });
-        with_role.collect()
+        for (field, placeholder) in hidden {
+            if live.contains(&field.address) {
+                placeholder.role = Role::Token;
+            } else if !accepted.contains(&(&field.tag, placeholder.account.clone())) {
+                placeholder.role = Role::Wrong;
+            }
+        }
+    }
+    keep_apart(&mut hidden, &purposes);
+    let by_address = |hidden: Vec<(&Use, Placeholder)>| {
+        hidden
+            .into_iter()
+            .map(|(field, placeholder)| (field.address.clone(), placeholder))
+            .collect()
     };
-    hidden.iter().zip(live).map(of_request).collect()
+    hidden.into_iter().map(by_address).collect()
 }
 
 fn is_refused(
@@ -157,19 +222,25 @@ fn is_asked_again(entries: &[Capture], index: usize) -> bool {
             return entries[at].password_forms.contains(&action)
                 || (at == index && expected.is_some_and(|expected| expected.reports_error));
         };
-        let follows = |entry: &Capture| {
-            entry.request.method == "GET" && target_shape(&entry.request.target) == *redirect
-        };
-        match entries[at + 1..]
-            .iter()
-            .take(MAX_REDIRECT_GAP)
-            .position(follows)
-        {
-            Some(gap) => at += gap + 1,
+        match follower(entries, at) {
+            Some(next) => at = next,
             None => return names_a_failure(redirect, &action),
         }
     }
     false
+}
+
+/// The request that follows this one's redirect.
+pub(crate) fn follower(entries: &[Capture], index: usize) -> Option<usize> {
+    let redirect = entries[index].request.expect.as_ref()?.redirect.as_ref()?;
+    let follows = |entry: &Capture| {
+        entry.request.method == "GET" && target_shape(&entry.request.target) == *redirect
+    };
+    let gap = entries[index + 1..]
+        .iter()
+        .take(MAX_REDIRECT_GAP)
+        .position(follows)?;
+    Some(index + 1 + gap)
 }
 
 /// For a redirect that the client did not follow.

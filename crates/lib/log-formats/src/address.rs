@@ -2,6 +2,7 @@
 
 use crate::fields::is_placeholder;
 use crate::scan::{self, equal, position, unquoted, within};
+use request_fields::is_private_address;
 
 /// The client that a list of addresses names, if any.
 ///
@@ -18,10 +19,10 @@ pub(crate) fn client(list: &[u8]) -> Option<&[u8]> {
     let separates = |byte: &u8| matches!(byte, b',' | b' ' | b'\t' | b'+' | b';' | b'"' | b'\\');
     let mut addresses = list.split(separates).filter_map(element);
     let leftmost = addresses.next()?;
-    if !is_private(leftmost) {
+    if !is_private_address(leftmost) {
         return Some(leftmost);
     }
-    let public = addresses.find(|address| is_ip(address) && !is_private(address));
+    let public = addresses.find(|address| is_ip(address) && !is_private_address(address));
     public.or(Some(leftmost))
 }
 
@@ -90,21 +91,6 @@ pub(crate) fn is_ip(text: &[u8]) -> bool {
     }
     let fits = |byte: &u8| byte.is_ascii_hexdigit() || matches!(byte, b':' | b'.');
     text.iter().all(fits) && (count(b':') == 7 || text.windows(2).any(|pair| pair == b"::"))
-}
-
-pub(crate) fn is_private(address: &[u8]) -> bool {
-    let (first, rest) = scan::digits(address);
-    let Some(rest) = rest.strip_prefix(b".") else {
-        let local = matches!(address, [b'f', b'c' | b'd', _, _, b':', ..]);
-        return local || address == b"::1" || address.starts_with(b"fe80:");
-    };
-    matches!(
-        (scan::number(first), scan::number(scan::digits(rest).0)),
-        (Some(10 | 127), _)
-            | (Some(172), Some(16..=31))
-            | (Some(192), Some(168))
-            | (Some(169), Some(254))
-    )
 }
 
 /// Whether a field of unknown meaning is a domain name, perhaps with a port.

@@ -15,6 +15,8 @@
 //! assert_eq!(changed.unwrap(), br#"{"id": 8, "n": 7}"#);
 //! ```
 
+mod address;
+mod dispatch;
 mod field;
 mod json;
 mod multipart;
@@ -24,6 +26,8 @@ mod text;
 mod urlencoded;
 mod walk;
 
+pub use address::is_private_address;
+pub use dispatch::{graphql_operation, is_dispatch_name, is_graphql_name};
 pub use field::{Field, NewValue, Part, Quoting, lossy, percent_decoded, percent_encoded};
 pub use name::{WHOLE_NAME, scan_name};
 pub use syntax::{Syntax, media_type};

@@ -48,6 +48,16 @@ pub struct Line<'a> {
 }
 
 impl<'a> Line<'a> {
+    /// A session that was read from this place earlier.
+    pub fn of_session(text: &'a str, source: &'a str, number: u64) -> Self {
+        Self {
+            kind: Kind::Session,
+            number,
+            text,
+            source,
+        }
+    }
+
     pub fn parse<T: Deserialize<'a>>(&self) -> Result<T> {
         serde_json::from_str(self.text).map_err(|error| self.broken(&error))
     }
@@ -157,7 +167,7 @@ impl Block {
         })
     }
 
-    pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {
+    pub fn lines(&self) -> impl DoubleEndedIterator<Item = Line<'_>> {
         self.records.iter().map(|(kind, number, range)| Line {
             kind: *kind,
             number: *number,

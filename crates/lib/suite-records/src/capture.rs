@@ -15,6 +15,9 @@ pub struct Capture {
     pub format: u32,
     /// The keyed hash of the client's address.
     pub visitor: String,
+    /// Whether that is a private or loopback address, which many visitors share.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub private: bool,
     /// The address itself, only on request.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub client: Option<String>,

@@ -26,6 +26,7 @@ mod frame;
 mod gate;
 mod lattice;
 mod lines;
+mod links;
 pub mod matrix;
 mod parallel;
 mod plain;
@@ -33,6 +34,7 @@ mod reader;
 pub mod scan;
 mod session;
 mod session_key;
+mod spool;
 mod text;
 mod writer;
 
@@ -45,11 +47,16 @@ pub use finding::{Comparison, Excerpt, Finding, Sighting};
 pub use frame::{Close, Failure, Open, UpstreamFailure};
 pub use lattice::{Concept, Row, is_base_attribute};
 pub use lines::{LineChunks, LineTooLong, decode_text};
+pub use links::{Links, NEEDED, SameSecret, Setup, Use, is_only_needed};
 pub use parallel::{map_in_order, map_sized_in_order};
 pub use plain::{PlainRequest, PlainSession};
 pub use reader::Reader;
-pub use session::{Expected, Headers, LiveValue, Request, Session, SessionHead, header, rank};
+pub use session::{
+    Expected, Headers, LiveValue, REFERER, Request, Session, SessionHead, header, is_read_method,
+    rank, write_method,
+};
 pub use session_key::session_key;
+pub use spool::{Place, Spool};
 pub use text::Text;
 pub use writer::{Writer, append_escaped, append_record};
 

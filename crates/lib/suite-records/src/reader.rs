@@ -41,6 +41,11 @@ impl<'a> Reader<'a> {
         Ok(Self::new(file, &source))
     }
 
+    /// What errors call the input.
+    pub fn source(&self) -> Arc<str> {
+        self.source.clone()
+    }
+
     /// Visits every record in order, on the calling thread.
     pub fn for_each(self, mut visit: impl FnMut(Line) -> Result<()>) -> Result<()> {
         self.into_iter()

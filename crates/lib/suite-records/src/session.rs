@@ -1,12 +1,17 @@
+use std::ops::Deref;
+
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::{Body, Text};
+use crate::{Body, Links, Text};
 
 /// Names and values, in the order sent.
 pub type Headers = Vec<(String, String)>;
+
+/// The field that is tied as a whole to the earlier request that it names.
+pub const REFERER: &str = "header:referer";
 
 /// The first value of a header, whatever the case of its name.
 pub fn header<'a>(headers: &'a [(String, String)], name: &str) -> Option<&'a str> {
@@ -14,6 +19,26 @@ pub fn header<'a>(headers: &'a [(String, String)], name: &str) -> Option<&'a str
         .iter()
         .find(|(known, _)| known.eq_ignore_ascii_case(name));
     found.map(|(_, value)| value.as_str())
+}
+
+/// Whether requests with this method only read.
+pub fn is_read_method(method: &str) -> bool {
+    matches!(method, "GET" | "HEAD" | "OPTIONS")
+}
+
+/// The method that makes a request a write, if it is one.
+pub fn write_method<'a, T: Deref<Target = str>>(
+    method: &'a str,
+    headers: &'a [(T, T)],
+) -> Option<&'a str> {
+    let overriding = headers
+        .iter()
+        .find(|(name, _)| name.eq_ignore_ascii_case("x-http-method-override"));
+    let mut methods = overriding
+        .map(|(_, value)| &**value)
+        .into_iter()
+        .chain([method]);
+    methods.find(|method| !is_read_method(method))
 }
 
 /// One visit, which is one test case.
@@ -29,6 +54,8 @@ pub struct Session {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub agent: Option<String>,
     pub requests: Vec<Request>,
+    #[serde(flatten)]
+    pub links: Links,
     /// Why the last reduction chose this session.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub why: Option<Value>,
@@ -57,6 +84,13 @@ pub struct Request {
     pub expect: Option<Box<Expected>>,
 }
 
+impl Request {
+    /// See [`write_method`].
+    pub fn write_method(&self) -> Option<&str> {
+        write_method(&self.method, &self.headers)
+    }
+}
+
 /// The little that is kept of a recorded response, to tell when a replay leaves the recording.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -76,7 +110,7 @@ pub struct Expected {
 }
 
 /// A field whose recorded value an earlier response had offered.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct LiveValue {
     /// The field's address in the request, such as `form:csrf` or `path:2`.
     pub field: String,

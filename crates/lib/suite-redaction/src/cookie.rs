@@ -7,7 +7,7 @@ use crate::{
 };
 
 /// The names and values in a `Cookie` header, as a server splits it.
-pub fn cookies(header: &str) -> impl Iterator<Item = (&str, &str)> {
+pub fn cookies(header: &str) -> impl Iterator<Item = (&str, &str)> + Clone {
     header.split(';').filter_map(name_and_value)
 }
 

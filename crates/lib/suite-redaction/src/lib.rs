@@ -19,6 +19,7 @@ mod disguise;
 mod email;
 mod headers;
 mod key;
+mod made_up;
 mod names;
 mod opaque;
 mod path;
@@ -34,8 +35,10 @@ pub use cookie::{cookies, is_cookie_name, named_cookies};
 pub use email::{is_made_up_email, level_emails, made_up_email, renumber_emails};
 pub use headers::{drop_client_headers, split_credentials, split_scheme};
 pub use key::Key;
+pub use made_up::SecretSort;
 pub use names::{
-    Sensitivity, is_secret_name, is_session_cookie, may_name_a_secret, sensitivity, words,
+    Sensitivity, account_rank, is_secret_name, is_session_cookie, may_name_a_secret, sensitivity,
+    words,
 };
 pub use patterns::{credentials_in, redact_text};
 pub use placeholder::{Placeholder, Role, is_placeholder};

@@ -238,7 +238,7 @@ pub fn is_session_cookie(name: &str) -> bool {
 }
 
 /// How likely a field is to name the account that a password goes with. More is likelier.
-pub(crate) fn account_rank(name: &str) -> Option<u8> {
+pub fn account_rank(name: &str) -> Option<u8> {
     let words = words(name);
     let joined = words.concat();
     let ends_with = |endings: &[&str]| endings.iter().any(|ending| joined.ends_with(ending));

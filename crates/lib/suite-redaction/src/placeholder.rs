@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use request_fields::percent_decoded;
 
+use crate::{Sensitivity, sensitivity};
+
 /// Past this, a name or an account is cut.
 const MAX_NAME_BYTES: usize = 200;
 
@@ -56,6 +58,12 @@ impl Placeholder {
 
     pub fn is_secret(&self) -> bool {
         matches!(self.role, Role::Secret | Role::SecretNumber)
+    }
+
+    /// Whether it stands for a password, a right or a wrong one.
+    pub fn is_password(&self) -> bool {
+        (self.is_secret() || self.role == Role::Wrong)
+            && (self.account.is_some() || sensitivity(&self.name) == Some(Sensitivity::Password))
     }
 
     /// The placeholder that a value is, from its first byte to its last.

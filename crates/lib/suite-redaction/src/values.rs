@@ -73,11 +73,16 @@ pub(crate) fn is_card_number(digits: &[u8]) -> bool {
         }
         _ => false,
     };
+    is_issued && card_check(digits) == 0
+}
+
+/// Zero for a card number whose last digit is right.
+pub(crate) fn card_check(digits: &[u8]) -> u32 {
     let weighted = digits.iter().rev().enumerate().map(|(at, digit)| {
         let scaled = u32::from(digit - b'0') << (at % 2);
         scaled / 10 + scaled % 10
     });
-    is_issued && weighted.sum::<u32>() % 10 == 0
+    weighted.sum::<u32>() % 10
 }
 
 /// Whether letters and digits pass the check of an international bank account number.

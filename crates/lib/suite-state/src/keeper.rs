@@ -48,6 +48,10 @@ impl Keeper {
         })
     }
 
+    pub fn restores(&self) -> bool {
+        !matches!(self.mode, Mode::Save)
+    }
+
     pub fn check(&self, session: SessionRef) -> Result<()> {
         self.step(session).map(drop)
     }

@@ -57,6 +57,11 @@ impl AppState {
         self.keeper.is_none() && self.before.is_none() && self.after.is_none()
     }
 
+    /// Whether each session starts from a saved state, and so sees nothing that another session wrote.
+    pub fn restores(&self) -> bool {
+        self.keeper().is_some_and(|keeper| keeper.restores())
+    }
+
     /// Finds what would stop the replay at this session, without touching the application.
     pub fn check(&self, id: &str, occurrence: u32) -> Result<()> {
         let session = SessionRef { id, occurrence };

@@ -29,6 +29,8 @@ pub struct Held<'a> {
     cookies: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     later_cookies: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    login_cookies: Vec<String>,
     marks: u8,
     #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
     client: Text<'a>,
@@ -73,6 +75,7 @@ impl<'a> Held<'a> {
             visitor: hex(event.address()),
             cookies: event.hashes(Extra::Cookies).map(hex).collect(),
             later_cookies: event.hashes(Extra::LaterCookies).map(hex).collect(),
+            login_cookies: event.hashes(Extra::LoginCookies).map(hex).collect(),
             marks: event.marks(),
             client: text(event.extra(Extra::Client))?,
             origin: serde_json::from_slice(origin)?,
@@ -94,6 +97,7 @@ impl<'a> Held<'a> {
             "the time is out of range"
         );
         let (cookies, later_cookies) = (hashes(&self.cookies)?, hashes(&self.later_cookies)?);
+        let login_cookies = hashes(&self.login_cookies)?;
         let tie = xxh3_64(&self.position.to_le_bytes()).to_le_bytes();
         let pin = self.session.map(|(time, number)| {
             Key {
@@ -128,6 +132,7 @@ impl<'a> Held<'a> {
         draft.set(Extra::Pin, pin.as_ref().map_or(&[], |pin| pin));
         draft.set(Extra::Cookies, cookies.as_flattened());
         draft.set(Extra::LaterCookies, later_cookies.as_flattened());
+        draft.set(Extra::LoginCookies, login_cookies.as_flattened());
         match &filed {
             Some(place) => draft.set(Extra::SharedDetail, place),
             None => draft.set(

@@ -107,7 +107,8 @@ impl Encoder<'_> {
                 &settings.filter,
                 &mut counts,
                 |sighting, counts| {
-                    self.identifier.identify(&sighting, recording);
+                    self.identifier
+                        .identify(&sighting, recording.zip(recorded.as_deref()));
                     counts.unattributed += u64::from(self.identifier.names_nobody());
                     self.append(
                         &sighting,
@@ -149,7 +150,11 @@ impl Encoder<'_> {
         let mut draft = Draft {
             time: hit.time,
             status: hit.status,
-            marks: if capture.is_some() { mark::CAPTURED } else { 0 },
+            marks: match capture {
+                Some(_) => mark::CAPTURED,
+                None if sighting.has_logged_body() => mark::HAS_BODY,
+                None => 0,
+            },
             method: hit.method,
             target: &target,
             ..Draft::default()
@@ -204,7 +209,7 @@ fn describe_visitor<'a>(
     let disguise = |hash: u64| key.map_or(hash, |key| key.hash(hash.to_le_bytes()) as u64);
     draft.address = disguise(visitor.address);
     draft.marks |= visitor.marks;
-    if key.is_none() && !visitor.has_cookies() {
+    if key.is_none() && !visitor.has_cookies() && visitor.login_cookies.is_empty() {
         return;
     }
     // The order of sessions must depend neither on the key nor on the order of lines.
@@ -217,11 +222,18 @@ fn describe_visitor<'a>(
     }
     buffer.clear();
     buffer.extend_from_slice(&tie.to_le_bytes());
-    for cookie in visitor.cookies.iter().chain(&visitor.later_cookies) {
+    for cookie in visitor
+        .cookies
+        .iter()
+        .chain(&visitor.later_cookies)
+        .chain(&visitor.login_cookies)
+    {
         buffer.extend_from_slice(&disguise(*cookie).to_le_bytes());
     }
     let (tie, cookies) = buffer.split_at(size_of::<u64>());
     let (sent, later) = cookies.split_at(size_of_val(visitor.cookies.as_slice()));
+    let (later, of_login) = later.split_at(size_of_val(visitor.later_cookies.as_slice()));
+    draft.set(Extra::LoginCookies, of_login);
     draft.set(Extra::Tie, tie);
     draft.set(Extra::Cookies, sent);
     draft.set(Extra::LaterCookies, later);

@@ -2,15 +2,19 @@
 
 use foldhash::HashMap;
 use log_formats::Hit;
+use request_fields::is_private_address;
+use suite_records::{Body, Capture, is_read_method};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::Sighting;
+use super::tokens::{Headers, handed_out};
 use crate::event::mark;
 use crate::filter::path_of;
 use crate::{Settings, VisitorKey};
 
 /// No real request has more session cookies.
 const MOST_COOKIES: usize = 8;
+const MOST_LOGIN_COOKIES: usize = 32;
 const MOST_NAMES_REMEMBERED: usize = 4096;
 /// A session cookie this long holds the session's data, and changes with it.
 const SHORTEST_STATE_COOKIE: usize = 60;
@@ -41,6 +45,8 @@ const LOGIN_WORDS: [&str; 8] = [
 enum Strength {
     /// A forgery token, which tells browsers apart until a login gives them a session.
     Token,
+    /// Not a cookie, but a bearer token.
+    Bearer,
     Known,
     Named,
 }
@@ -54,6 +60,7 @@ pub struct Identifier<'a> {
     /// See [`crate::event::Extra::Cookies`].
     pub cookies: Vec<u64>,
     pub later_cookies: Vec<u64>,
+    pub login_cookies: Vec<u64>,
 }
 
 impl<'a> Identifier<'a> {
@@ -65,29 +72,45 @@ impl<'a> Identifier<'a> {
             marks: 0,
             cookies: Vec::new(),
             later_cookies: Vec::new(),
+            login_cookies: Vec::new(),
         }
     }
 
-    /// `recording` names the HAR or GoReplay file, which stands in for an address that it lacks.
+    /// `recording` names the HAR or GoReplay file, which stands in for an address that it lacks, and
+    /// has the request's capture.
     #[inline]
-    pub fn identify(&mut self, sighting: &Sighting, recording: Option<&str>) {
+    pub fn identify(&mut self, sighting: &Sighting, recording: Option<(&str, &Capture)>) {
         let hit = sighting.hit;
         let host = if hit.host.is_empty() {
             0
         } else {
             xxh3_64(hit.host.as_bytes())
         };
-        self.identify_address(hit, recording, host);
+        self.identify_address(sighting, recording.map(|(name, _)| name), host);
         self.cookies.clear();
         self.later_cookies.clear();
-        if self.settings.ignore_cookies {
-            return;
+        self.login_cookies.clear();
+        let says_more = sighting.capture.is_some()
+            || !hit.cookies.is_empty()
+            || !hit.headers.is_empty()
+            || !hit.response_headers.is_empty();
+        if says_more && !self.settings.ignore_cookies {
+            self.identify_session(sighting, recording.map(|(_, capture)| capture), host);
         }
+    }
+
+    fn identify_session(&mut self, sighting: &Sighting, recorded: Option<&Capture>, host: u64) {
+        let hit = sighting.hit;
+        let capture = sighting.capture.or(recorded);
+        let exchange = Exchange { hit, capture, host };
+        let strongest;
         if let Some(capture) = sighting.capture {
-            self.note_sent(capture.cookies_sent.iter().map(borrowed), host);
-            self.note_set(capture.cookies_set.iter().map(borrowed), host);
-        } else if !hit.cookies.is_empty() || !hit.response_headers.is_empty() {
-            let may_change_any_time = self.note_sent(suite_redaction::cookies(hit.cookies), host);
+            (strongest, _) = self.note_sent(capture.cookies_sent.iter().map(borrowed), exchange);
+            self.note_set(capture.cookies_set.iter().map(borrowed), exchange);
+        } else {
+            let may_change_any_time;
+            (strongest, may_change_any_time) =
+                self.note_sent(suite_redaction::cookies(hit.cookies), exchange);
             let set = hit
                 .response_headers
                 .iter()
@@ -95,8 +118,8 @@ impl<'a> Identifier<'a> {
             let mut set = set
                 .filter_map(|(_, header)| suite_redaction::cookies(header).next())
                 .peekable();
-            let shows_rotation = recording.is_some() || set.peek().is_some();
-            self.note_set(set, host);
+            let shows_rotation = recorded.is_some() || set.peek().is_some();
+            self.note_set(set, exchange);
             if !shows_rotation && !self.cookies.is_empty() {
                 self.marks |= if may_change_any_time {
                     mark::MAY_ROTATE
@@ -105,6 +128,48 @@ impl<'a> Identifier<'a> {
                 };
             }
         }
+        self.note_tokens(strongest, exchange);
+    }
+
+    /// A token that anybody may have, such as a public key of the front end, must not join browsers.
+    /// So it is known from another browser only if a response was seen to hand it out.
+    fn note_tokens(&mut self, strongest: Strength, exchange: Exchange) {
+        let hash = |token: &str| xxh3_64_with_seed(token.as_bytes(), exchange.host);
+        let headers = Headers::of(exchange.hit, exchange.capture);
+        if let Some(token) = headers.bearer.map(hash) {
+            let own = self.of_browser(token, exchange);
+            if strongest < Strength::Bearer {
+                self.later_cookies.append(&mut self.cookies);
+                self.cookies.push(own);
+                self.login_cookies.push(token);
+                self.marks = self.marks & mark::NO_ADDRESS | mark::BEARER;
+            } else {
+                self.later_cookies.push(own);
+            }
+        }
+        for token in exchange
+            .capture
+            .into_iter()
+            .flat_map(handed_out)
+            .take(MOST_COOKIES)
+            .map(hash)
+        {
+            self.later_cookies
+                .extend([self.of_browser(token, exchange), token]);
+            self.marks |= mark::HANDS_OUT
+                | if strongest < Strength::Bearer {
+                    mark::BEARER
+                } else {
+                    0
+                };
+        }
+        if headers.has_referer && is_read_method(exchange.hit.method) {
+            self.marks |= mark::REFERRED;
+        }
+    }
+
+    fn of_browser(&self, hash: u64, exchange: Exchange) -> u64 {
+        xxh3_64_with_seed(exchange.hit.agent.as_bytes(), hash ^ self.address)
     }
 
     #[inline]
@@ -118,7 +183,8 @@ impl<'a> Identifier<'a> {
     }
 
     #[inline]
-    fn identify_address(&mut self, hit: &Hit, recording: Option<&str>, host: u64) {
+    fn identify_address(&mut self, sighting: &Sighting, recording: Option<&str>, host: u64) {
+        let hit = sighting.hit;
         let has_address = !is_placeholder(hit.client);
         let by_agent = self.settings.key == VisitorKey::AddressAgent;
         let stand_in = || recording.or((by_agent && !hit.agent.is_empty()).then_some(""));
@@ -134,20 +200,27 @@ impl<'a> Identifier<'a> {
         };
         // With no address, the hash only orders sessions of equal time, and spreads them over partitions.
         self.address = xxh3_64_with_seed(client.unwrap_or(hit.target).as_bytes(), host);
-        if by_agent || !has_address {
+        // A private address is a balancer's or a tester's, and so that of many visitors.
+        let is_private = || {
+            sighting.capture.map_or_else(
+                || is_private_address(hit.client.as_bytes()),
+                |capture| capture.private,
+            )
+        };
+        if by_agent || !has_address || (!hit.agent.is_empty() && is_private()) {
             self.address = xxh3_64_with_seed(hit.agent.as_bytes(), self.address);
         }
     }
 
-    /// Tells whether any response may replace these cookies, and not just a login's.
+    /// Gives the strongest, and tells whether any response may replace them, and not just a login's.
     fn note_sent<'c>(
         &mut self,
-        cookies: impl Iterator<Item = (&'c str, &'c str)>,
-        host: u64,
-    ) -> bool {
+        cookies: impl Iterator<Item = (&'c str, &'c str)> + Clone,
+        exchange: Exchange,
+    ) -> (Strength, bool) {
         let (mut strongest, mut holds_state) = (Strength::Token, false);
-        for (name, value) in cookies {
-            let Some((strength, hash)) = self.weigh(name, value, host) else {
+        for (name, value) in cookies.clone() {
+            let Some((strength, hash)) = self.weigh(name, value, exchange.host) else {
                 continue;
             };
             if strength > strongest {
@@ -161,35 +234,86 @@ impl<'a> Identifier<'a> {
                 self.later_cookies.push(hash);
             }
         }
+        if strongest == Strength::Token {
+            for (name, value) in cookies.take(MOST_LOGIN_COOKIES) {
+                if self.strength_of(name).is_none() && !is_placeholder(value) {
+                    let hash = cookie_hash(name, value, exchange.host);
+                    self.login_cookies
+                        .extend([self.of_browser(hash, exchange), hash]);
+                }
+            }
+        }
         self.cookies.truncate(MOST_COOKIES);
         self.later_cookies.truncate(MOST_COOKIES);
-        holds_state || strongest == Strength::Token
+        (strongest, holds_state || strongest == Strength::Token)
     }
 
-    fn note_set<'c>(&mut self, cookies: impl Iterator<Item = (&'c str, &'c str)>, host: u64) {
+    /// Where a login sets no known session cookie, one of the application's own takes over.
+    fn note_set<'c>(
+        &mut self,
+        cookies: impl Iterator<Item = (&'c str, &'c str)>,
+        exchange: Exchange,
+    ) {
+        let (mut own, mut sets_known, mut deletes_known) = (Vec::new(), false, false);
         for (name, value) in cookies {
-            let hash = self.weigh(name, value, host).map(|(_, hash)| hash);
-            self.later_cookies.extend(hash);
+            let (strength, is_deleted) = (self.strength_of(name), is_placeholder(value));
+            sets_known |= strength >= Some(Strength::Known) && !is_deleted;
+            deletes_known |= strength >= Some(Strength::Known) && is_deleted;
+            match strength {
+                _ if is_deleted => {}
+                Some(_) => self
+                    .later_cookies
+                    .push(cookie_hash(name, value, exchange.host)),
+                None => own.push(cookie_hash(name, value, exchange.host)),
+            }
         }
         self.later_cookies.truncate(2 * MOST_COOKIES);
+        if own.is_empty() || sets_known || !(deletes_known || exchange.is_login()) {
+            return;
+        }
+        self.marks |= mark::HANDS_OUT;
+        // Of several, one may be the same for everybody.
+        self.later_cookies.extend((own.len() == 1).then(|| own[0]));
+        for hash in own.into_iter().take(MOST_COOKIES) {
+            self.later_cookies.push(self.of_browser(hash, exchange));
+        }
     }
 
-    fn weigh(&mut self, name: &str, value: &str, host: u64) -> Option<(Strength, u64)> {
-        let name_hash = xxh3_64(name.as_bytes());
+    fn strength_of(&mut self, name: &str) -> Option<Strength> {
         if self.strengths.len() > MOST_NAMES_REMEMBERED {
             self.strengths.clear();
         }
-        let strength = (*self
-            .strengths
-            .entry(name_hash)
-            .or_insert_with(|| strength(name, self.settings)))?;
-        (!is_placeholder(value)).then(|| {
-            (
-                strength,
-                xxh3_64_with_seed(value.as_bytes(), name_hash ^ host),
-            )
-        })
+        let known = self.strengths.entry(xxh3_64(name.as_bytes()));
+        *known.or_insert_with(|| strength(name, self.settings))
     }
+
+    fn weigh(&mut self, name: &str, value: &str, host: u64) -> Option<(Strength, u64)> {
+        let strength = self.strength_of(name)?;
+        (!is_placeholder(value)).then(|| (strength, cookie_hash(name, value, host)))
+    }
+}
+
+/// One request.
+#[derive(Clone, Copy)]
+struct Exchange<'a> {
+    hit: &'a Hit<'a>,
+    capture: Option<&'a Capture>,
+    /// The hash of its host.
+    host: u64,
+}
+
+impl Exchange<'_> {
+    fn is_login(self) -> bool {
+        let body = self
+            .capture
+            .map_or(self.hit.body, |capture| capture.request.body.as_ref());
+        let has_password = matches!(body, Some(Body::Text(text)) if text.contains("{{secret:") || text.contains("passw"));
+        has_password || rotation(self.hit) == mark::MAY_ROTATE
+    }
+}
+
+fn cookie_hash(name: &str, value: &str, host: u64) -> u64 {
+    xxh3_64_with_seed(value.as_bytes(), xxh3_64(name.as_bytes()) ^ host)
 }
 
 fn borrowed((name, hash): &(String, String)) -> (&str, &str) {
@@ -230,7 +354,7 @@ fn rotation(hit: &Hit) -> u8 {
     let is_redirect = matches!(hit.status, Some(302 | 303 | 307));
     if is_login {
         mark::MAY_ROTATE
-    } else if is_redirect || !matches!(hit.method, "GET" | "HEAD" | "OPTIONS") {
+    } else if is_redirect || !is_read_method(hit.method) {
         mark::MAY_ROTATE_AT_ONCE
     } else {
         0

@@ -8,6 +8,7 @@ mod recording;
 mod redact;
 mod sighting;
 mod tallies;
+mod tokens;
 
 use std::fs::OpenOptions;
 use std::io::Write;

@@ -96,7 +96,7 @@ fn capture(hit: &Hit, capturer: &Capturer) -> Result<Capture> {
         headers.push(("Cookie".to_owned(), hit.cookies.to_owned()));
     }
     // A recording that shows no body means that there was none, which a log never says.
-    let takes_body = !matches!(hit.method, "GET" | "HEAD" | "OPTIONS");
+    let takes_body = !suite_records::is_read_method(hit.method);
     let request = Request {
         time: Timestamp::from_microsecond(hit.time)?.to_string(),
         method: hit.method.to_owned(),

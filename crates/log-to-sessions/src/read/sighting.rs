@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 use log_formats::{Entry, Hit, Line};
 use serde::Deserialize;
-use suite_records::{Capture, FORMAT_VERSION};
+use suite_records::{Capture, FORMAT_VERSION, is_read_method};
 
 use super::{Counts, bare_host};
 use crate::Filter;
@@ -15,6 +15,14 @@ pub struct Sighting<'a> {
     pub client: &'a str,
     /// If there is one, the hit's client is a keyed hash, and the cookies are in here.
     pub capture: Option<&'a Capture>,
+}
+
+impl Sighting<'_> {
+    /// Whether it is a write in a log that holds bodies.
+    #[inline]
+    pub fn has_logged_body(&self) -> bool {
+        self.hit.body.is_some() && !is_read_method(self.hit.method)
+    }
 }
 
 /// Shows `visit` the line's request, if it has one that the filter keeps.

@@ -47,7 +47,10 @@ impl Lookahead {
             self.cursor.pop_into(&mut self.buffer)?;
             for event in events(&self.buffer) {
                 self.position_ahead += 1;
-                for cookie in event.hashes(Extra::Cookies) {
+                for cookie in event
+                    .hashes(Extra::Cookies)
+                    .chain(event.hashes(Extra::LoginCookies))
+                {
                     self.last.insert(cookie, [self.position_ahead])?;
                 }
                 if event.has_cookies() {

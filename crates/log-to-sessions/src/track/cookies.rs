@@ -33,27 +33,93 @@ impl<'a> CookieRules<'a> {
     /// Must see every event, in order.
     pub fn session_of(&mut self, event: Event, open: &mut OpenSessions) -> io::Result<Key> {
         self.ahead.step(event.time())?;
+        let by_login = self.by_login_cookie(event, open)?;
         let session = if !event.extra(Extra::Cookies).is_empty() {
-            self.with_cookie(event, open)?
-        } else if event.is_marked(mark::NO_ADDRESS) {
-            settle(event, None, open)?
+            self.with_cookie(event, by_login, open)?
+        } else if by_login.is_some() || event.is_marked(mark::NO_ADDRESS) {
+            settle(event, by_login, open)?
         } else {
             self.without_cookie(event, open)?
         };
+        for cookie in event.hashes(Extra::LoginCookies) {
+            if open.find(cookie)? == Some(session) {
+                open.note(cookie, session)?;
+            }
+        }
         for cookie in event
             .hashes(Extra::Cookies)
             .chain(event.hashes(Extra::LaterCookies))
         {
+            if event.is_marked(mark::HANDS_OUT)
+                && open.find(cookie)?.is_some_and(|other| other != session)
+            {
+                open.note(Role::Shared.of(cookie), session)?;
+            }
             open.note(cookie, session)?;
+        }
+        if event.is_marked(mark::BEARER) {
+            self.note_bearer(event, session, open)?;
         }
         Ok(session)
     }
 
-    fn with_cookie(&mut self, event: Event, open: &mut OpenSessions) -> io::Result<Key> {
+    fn by_login_cookie(&self, event: Event, open: &mut OpenSessions) -> io::Result<Option<Key>> {
+        for cookie in event.hashes(Extra::LoginCookies) {
+            let Some(session) = open.find(cookie)? else {
+                continue;
+            };
+            match open.find(Role::Shared.of(cookie))? {
+                Some(_) => open.note(Role::Shared.of(cookie), session)?,
+                None => return Ok(Some(session)),
+            }
+        }
+        Ok(None)
+    }
+
+    fn note_bearer(
+        &mut self,
+        event: Event,
+        session: Key,
+        open: &mut OpenSessions,
+    ) -> io::Result<()> {
+        let browser = self.browser(event);
+        let going_on = Role::BearerGoingOn.of(browser);
+        let tokens = event
+            .hashes(Extra::Cookies)
+            .chain(event.hashes(Extra::LaterCookies));
+        match self.ahead.sees_again(tokens)? {
+            true => open.note(going_on, session)?,
+            false => open.forget(going_on, session)?,
+        }
+        open.note(Role::Bearer.of(browser), session)
+    }
+
+    /// The session of a request without a token, as for a page or a picture, beside those with one.
+    fn beside_bearer(
+        event: Event,
+        browser: u64,
+        anonymous: Option<Key>,
+        open: &mut OpenSessions,
+    ) -> io::Result<Option<Key>> {
+        match open.find(Role::BearerGoingOn.of(browser))? {
+            None if anonymous.is_none() && event.is_marked(mark::REFERRED) => {
+                open.find(Role::Bearer.of(browser))
+            }
+            found => Ok(found),
+        }
+    }
+
+    fn with_cookie(
+        &mut self,
+        event: Event,
+        by_login: Option<Key>,
+        open: &mut OpenSessions,
+    ) -> io::Result<Key> {
         let mut cookies = event.hashes(Extra::Cookies);
         let known = cookies
             .find_map(|cookie| open.find(cookie).transpose())
-            .transpose()?;
+            .transpose()?
+            .or(by_login);
         if known.is_some() || event.is_marked(mark::NO_ADDRESS) {
             let session = settle(event, known, open)?;
             return self.expect_rotation(event, session, open).map(|()| session);
@@ -103,18 +169,25 @@ impl<'a> CookieRules<'a> {
             let session = settle(event, earlier, open)?;
             return end_anonymity(event, browser, session, open).map(|()| session);
         }
+        if let Some(session) = Self::beside_bearer(event, browser, earlier, open)? {
+            return settle(event, Some(session), open);
+        }
+        let expecting = Role::Expecting.of(browser);
+        if earlier.is_none()
+            && !event.extra(Extra::LoginCookies).is_empty()
+            && let Some(session) = open.find(expecting)?
+        {
+            // The log does not show the login's answer, so any of the browser's cookies may have taken over.
+            let session = settle(event, Some(session), open)?;
+            let mut of_browser = event.hashes(Extra::LoginCookies).step_by(2);
+            of_browser.try_for_each(|cookie| open.note(cookie, session))?;
+            return open.forget(expecting, session).map(|()| session);
+        }
         let session = settle(event, earlier, open)?;
         open.note(event.address(), session)?;
         open.note(anonymous, session)?;
         let sets_cookie = event.has_cookies();
-        open.note(
-            if sets_cookie {
-                offered
-            } else {
-                Role::Expecting.of(browser)
-            },
-            session,
-        )?;
+        open.note(if sets_cookie { offered } else { expecting }, session)?;
         Ok(session)
     }
 

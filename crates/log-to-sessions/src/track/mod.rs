@@ -29,9 +29,15 @@ pub struct Tracker<'a> {
     pub open_from: i64,
 }
 
+/// Events by session, and sessions by their start.
+pub struct Grouped {
+    pub events: Sorted,
+    /// Whether any request can be replayed as a write, and so be needed.
+    pub has_writes: bool,
+}
+
 impl Tracker<'_> {
-    /// Sorts events by session, and sessions by their start.
-    pub fn group(&self, by_time: Sorted) -> io::Result<Sorted> {
+    pub fn group(&self, by_time: Sorted) -> io::Result<Grouped> {
         let mut open = OpenSessions::new(self.settings);
         let mut cookie_rules = None;
         if self.has_cookies {
@@ -44,7 +50,7 @@ impl Tracker<'_> {
         let mut by_session = Sorter::new(self.settings.limits)?;
         let mut cursor = by_time.into_cursor()?;
         let (mut simultaneous, mut numbered) = (Vec::new(), Vec::new());
-        let mut position = 0;
+        let (mut position, mut marks) = (0, 0);
         while let Some(Key { time, .. }) = cursor.peek() {
             simultaneous.clear();
             cursor.pop_into(&mut simultaneous)?;
@@ -55,6 +61,7 @@ impl Tracker<'_> {
                     Some(rules) => rules.session_of(event, &mut open)?,
                     None => session_by_address(event, &mut open)?,
                 };
+                marks |= event.marks();
                 if time >= self.open_from {
                     by_session.push(open_marker(session), &[])?;
                 }
@@ -66,7 +73,10 @@ impl Tracker<'_> {
                 by_session.push(session, event.bytes())?;
             }
         }
-        by_session.finish()
+        Ok(Grouped {
+            events: by_session.finish()?,
+            has_writes: marks & (mark::CAPTURED | mark::HAS_BODY) != 0,
+        })
     }
 }
 

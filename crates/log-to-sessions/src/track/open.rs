@@ -21,6 +21,12 @@ pub enum Role {
     Offered,
     /// A browser's session that an unknown cookie would continue.
     Expecting,
+    /// A browser's latest session with a bearer token.
+    Bearer,
+    /// The same, while its token will be sent again.
+    BearerGoingOn,
+    /// A cookie that logins gave to more than one session.
+    Shared,
 }
 
 impl Role {

@@ -12,14 +12,15 @@ use suite_records::map_sized_in_order;
 use crate::carry::Night;
 use crate::dictionary::SharedTexts;
 use crate::event::events;
-use crate::sort::Sorted;
+use crate::needs::Linker;
+use crate::track::Grouped;
 use crate::{Settings, Summary};
 use jobs::{Job, Jobs};
 use record::Recorder;
 
 /// Open sessions go to `night`, and all others to `out`.
 pub fn write_sessions(
-    by_session: Sorted,
+    by_session: Grouped,
     texts: &SharedTexts,
     settings: &Settings,
     mut night: Option<&mut Night>,
@@ -28,21 +29,29 @@ pub fn write_sessions(
 ) -> Result<()> {
     let open_from = night.as_ref().map_or(i64::MAX, |night| night.open_from());
     let mut jobs = Jobs::new(
-        by_session.into_cursor()?,
+        by_session.events.into_cursor()?,
         texts,
         settings.limits.session_bytes,
         open_from,
     );
     let jobs = std::iter::from_fn(|| jobs.next_job().map_err(Into::into).transpose());
+    let mut linker = by_session
+        .has_writes
+        .then(|| Linker::new(settings.limits))
+        .transpose()?;
     let render = |job: Job| {
-        let mut recorder = Recorder::new(texts, job.events.len());
+        let mut recorder = Recorder::new(texts, job.events.len(), by_session.has_writes);
         for piece in job.pieces.iter().filter(|piece| !piece.is_open) {
             recorder.append_session(&job.events[piece.range.clone()])?;
         }
         Ok((job, recorder))
     };
     map_sized_in_order(jobs, Job::bytes, render, |(job, recorder)| {
-        out.write_all(&recorder.records)?;
+        match linker.as_mut().zip(recorder.prepared) {
+            Some((linker, prepared)) => linker.add(&recorder.records, prepared)?,
+            None => out.write_all(&recorder.records)?,
+        }
+        summary.most_agents = summary.most_agents.max(recorder.most_agents);
         summary.requests += recorder.requests;
         for piece in &job.pieces {
             match night.as_mut().filter(|_| piece.is_open) {
@@ -60,5 +69,6 @@ pub fn write_sessions(
             }
         }
         Ok(())
-    })
+    })?;
+    linker.map_or(Ok(()), |linker| linker.write(out, summary))
 }

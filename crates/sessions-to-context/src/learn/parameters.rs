@@ -126,7 +126,7 @@ impl Usage {
 fn could_dispatch(name: &str) -> bool {
     let lower = name.to_ascii_lowercase();
     dispatch::is_word(name)
-        && !dispatch::is_known(name)
+        && !request_fields::is_dispatch_name(name)
         && !lower.starts_with("utm_")
         && !vocabulary::holds(NOT_DISPATCH, &lower)
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use live_values::{Addresses, REFERER, may_vary};
+use live_values::{Addresses, Origin, REFERER, SecretOrigins, may_vary};
 use request_fields::{Field, NewValue, Part, rewrite_request, split_origin};
 use suite_records::{LiveValue, Request};
 use suite_redaction::{Placeholder, Role, split_credentials};
@@ -36,6 +36,7 @@ pub struct Filler {
     /// How long the present request waits, as a form with a time stamp does in a replay.
     pub hold: Option<Duration>,
     host: Option<String>,
+    origins: SecretOrigins,
     /// Each earlier request without its body, and its target with marks. None if it is left out.
     earlier: Vec<Option<Request>>,
     targets: Vec<Option<String>>,
@@ -49,9 +50,10 @@ pub struct Filler {
 
 impl Filler {
     /// `host` is the one that the session was recorded on, if it says.
-    pub fn on(host: Option<String>) -> Self {
+    pub fn on(host: Option<String>, origins: SecretOrigins) -> Self {
         Self {
             host,
+            origins,
             ..Self::default()
         }
     }
@@ -253,9 +255,16 @@ impl Filler {
             _ if is_in_referer(address) => return Err(NOT_FOUND.to_owned()),
             Role::Secret | Role::SecretNumber => {
                 self.is_login |= placeholder.account.is_some() && !address.starts_with("header:");
+                let secret = match self.origins.of(placeholder) {
+                    Origin::Given(secret) => secret,
+                    Origin::MadeUp(_, value) => return Err(value),
+                    Origin::Wrong { is_new } => {
+                        return Err(wrong_value(placeholder, conduct.setting_a_password(is_new)));
+                    }
+                };
                 Some(Variable {
                     is_secret: true,
-                    ..Variable::given(&self.needed.add(placeholder, scheme))
+                    ..Variable::given(&self.needed.add(&secret, scheme))
                 })
             }
             Role::Cookie => {

@@ -14,12 +14,14 @@ mod variables;
 use std::sync::LazyLock;
 
 use anyhow::Result;
-use suite_records::{Request, Session, header};
-use suite_replay::conduct::{Recording, missing_body, url_on, write_method};
+use jiff::Timestamp;
+use live_values::SecretPlan;
+use suite_records::{Links, LiveValue, Request, Session, header};
+use suite_replay::conduct::{Recording, Secrets, missing_body, url_on};
 use url::{Position, Url};
 
 use crate::gaps::{Gap, Gaps};
-use crate::suite::{Brought, prepare_headers, time_of};
+use crate::suite::{Brought, Placing, prepare_headers, time_of};
 use fill::Filler;
 pub use secrets::{Needed, write_private};
 use syntax::{Piece, comment, key_value, regex};
@@ -58,6 +60,7 @@ struct Entry {
 
 struct Writer {
     filler: Filler,
+    links: Links,
     writes: Writes,
     agent: Option<String>,
     bodies: Vec<(String, Vec<u8>)>,
@@ -70,10 +73,31 @@ struct Writer {
 }
 
 impl Script {
+    /// For a session that stands alone.
     pub fn of(session: Session, writes: Writes) -> Result<Self> {
-        let name = file_stem(&session)?;
+        let placing = Placing {
+            origins: SecretPlan::default().add(&session),
+            named_millisecond: None,
+        };
+        Self::placed(session, writes, placing, None)
+    }
+
+    /// `secrets` may have lines for those that would be made up.
+    pub(crate) fn placed(
+        session: Session,
+        writes: Writes,
+        placing: Placing,
+        secrets: Option<&Secrets>,
+    ) -> Result<Self> {
+        let name = file_stem(&session, placing.named_millisecond)?;
         let mut writer = Writer {
-            filler: Filler::on(session.host),
+            filler: Filler::on(
+                session.host,
+                placing.origins.with_lines(|secret| {
+                    secrets.is_some_and(|secrets| secrets.has_own_line(secret))
+                }),
+            ),
+            links: session.links,
             writes,
             agent: session.agent,
             bodies: Vec::new(),
@@ -96,8 +120,12 @@ impl Script {
 }
 
 /// Names sort as the sessions started, and stay as they are when the suite changes around them.
-fn file_stem(session: &Session) -> Result<String> {
+fn file_stem(session: &Session, millisecond: Option<i64>) -> Result<String> {
     let start = session.requests.first().map(time_of).transpose()?;
+    let start = millisecond
+        .map(Timestamp::from_millisecond)
+        .transpose()?
+        .or(start);
     let is_hash = |id: &&str| {
         !id.is_empty() && (id.bytes()).all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
     };
@@ -119,6 +147,23 @@ impl Writer {
                 self.request(request, brought)?
             }
         };
+        let is_tied =
+            |value: &&LiveValue| recorded.live.iter().any(|live| live.field == value.field);
+        let uses = self
+            .links
+            .uses()
+            .iter()
+            .filter(|it| it.request == self.links.number_of(index));
+        for value in uses
+            .filter_map(|it| it.value.as_ref())
+            .filter(|value| !is_tied(value))
+        {
+            let note = format!(
+                "{} is as recorded: it names what an earlier write made, which Hurl cannot follow",
+                value.field
+            );
+            self.filler.notes.push((Gap::NotLive, note));
+        }
         let mut text = comment(&format!("Request {index}"));
         if let Err(reason) = &written {
             let Request { method, target, .. } = &recorded;
@@ -213,7 +258,7 @@ impl Writer {
     /// A write goes to a variable that exists only if the target is loopback, so not even
     /// `--continue-on-error` gets it past the guard.
     fn origin_for(&mut self, request: &Request) -> String {
-        if self.writes == Writes::Anywhere || write_method(request).is_none() {
+        if self.writes == Writes::Anywhere || request.write_method().is_none() {
             return "target".to_owned();
         }
         let variables = &mut self.filler.variables;

@@ -2,9 +2,10 @@
 
 use anyhow::{Context as _, Result, ensure};
 use concept_analysis::{Context, ContextBuilder};
-use lattice_reduce::{Entry, Place, Totals};
+use foldhash::HashSet;
+use lattice_reduce::{Entry, Totals};
 use rusqlite::{OptionalExtension, Row, Statement};
-use suite_records::rank;
+use suite_records::{Place, rank};
 
 use super::Store;
 use crate::Depth;
@@ -42,7 +43,7 @@ impl Contents<ContextBuilder> {
         Ok(())
     }
 
-    fn add_kept(&mut self, row: &Row, seed: u64) -> Result<()> {
+    fn add_kept(&mut self, row: &Row, seed: u64, needing: &HashSet<String>) -> Result<()> {
         let (numbers, _) = row.get_ref(5)?.as_blob()?.as_chunks();
         let attributes = numbers.iter().map(|&bytes| u32::from_le_bytes(bytes));
         let is_known = |attribute: u32| (attribute as usize) < self.traffic.len();
@@ -57,6 +58,7 @@ impl Contents<ContextBuilder> {
             rank: rank(seed, id),
             row: number,
             requests: row.get(3)?,
+            needs: needing.contains(id).into(),
             place: Place {
                 offset: row.get::<_, i64>(0)? as u64,
                 length: row.get(4)?,
@@ -106,7 +108,8 @@ impl Store {
         let sql = "SELECT number, name, sessions FROM attributes ORDER BY number";
         self.for_each_row(sql, |row| contents.add_attribute(row))?;
         let sql = "SELECT key, id, level, requests, bytes, attributes FROM kept";
-        self.for_each_row(sql, |row| contents.add_kept(row, seed))?;
+        let needing = self.needing()?;
+        self.for_each_row(sql, |row| contents.add_kept(row, seed, &needing))?;
         Ok(contents)
     }
 

@@ -1,10 +1,11 @@
 //! Changes to a store, all within the caller's transaction.
 
 use anyhow::Result;
-use lattice_reduce::{Entry, Place, Totals};
+use lattice_reduce::{Entry, Totals};
 use rusqlite::params;
+use suite_records::Place;
 
-use super::{APPLICATION_ID, FORMAT_VERSION, Store};
+use super::{APPLICATION_ID, FIRST_FORMAT, Store};
 use crate::Depth;
 use crate::settings::Settings;
 
@@ -21,7 +22,7 @@ impl Store {
     pub fn set_up(&self, settings: &Settings) -> Result<()> {
         let connection = &self.connection;
         connection.pragma_update(None, "application_id", APPLICATION_ID)?;
-        connection.pragma_update(None, "user_version", FORMAT_VERSION)?;
+        connection.pragma_update(None, "user_version", FIRST_FORMAT)?;
         connection.execute_batch(TABLES)?;
         let k = match settings.depth {
             Depth::Levels(k) => Some(k),
@@ -73,7 +74,7 @@ impl Store {
         self.execute("DELETE FROM records WHERE key = ?", key)
     }
 
-    fn execute(&self, sql: &str, values: &[&dyn rusqlite::ToSql]) -> Result<()> {
+    pub(super) fn execute(&self, sql: &str, values: &[&dyn rusqlite::ToSql]) -> Result<()> {
         self.connection.prepare_cached(sql)?.execute(values)?;
         Ok(())
     }

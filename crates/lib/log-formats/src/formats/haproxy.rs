@@ -61,7 +61,7 @@ fn read_captured_headers<'a>(headers: &'a [u8], fields: &mut Fields<'a>) {
             fields.host = value;
         } else if address::is_ip(first) {
             // A lone private address in the first place is more likely the `Host`.
-            if !(is_first && first == value && address::is_private(first)) {
+            if !(is_first && first == value && request_fields::is_private_address(first)) {
                 fields.forwarded = value;
             }
         } else if looks_like_cookies(first) {

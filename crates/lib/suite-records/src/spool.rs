@@ -41,7 +41,7 @@ impl Default for Spool {
 }
 
 impl Spool {
-    fn with_memory(memory_limit: usize) -> Self {
+    pub fn with_memory(memory_limit: usize) -> Self {
         Self {
             memory: Vec::new(),
             memory_limit,

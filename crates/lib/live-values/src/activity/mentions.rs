@@ -1,0 +1,162 @@
+//! The fields of a request that may name a thing.
+
+use request_fields::Part;
+use session_needs::{Mention, key};
+use suite_records::LiveValue;
+use suite_redaction::{Placeholder, Role, Sensitivity, is_made_up_email, sensitivity, words};
+
+use super::Sent;
+use super::keys::{Kinds, is_file_name, kind_in, without_page_ending};
+use crate::REFERER;
+use crate::affinity::{Use, counts_versions};
+use crate::purpose::Purpose;
+use crate::shape::{is_id_name, is_number, may_vary};
+
+/// A longer value is content.
+pub(super) const MAX_NAME_BYTES: usize = 200;
+/// A request about more things than this is about the first ones.
+const MAX_MENTIONS: usize = 200;
+
+impl Sent<'_> {
+    pub(super) fn mentions(&self) -> Vec<Mention> {
+        let has_path_id = self.path.contains('*');
+        let fields = self
+            .fields
+            .iter()
+            .filter(|field| field.value.len() <= MAX_NAME_BYTES && field.address != REFERER);
+        let mut mentions: Vec<Mention> = fields
+            .filter_map(|field| self.mention(field, has_path_id))
+            .take(MAX_MENTIONS)
+            .collect();
+        if matches!(self.purpose, Purpose::Login { .. }) && !self.has_wrong_secret() {
+            mentions.extend(self.account_fields().map(|field| Mention {
+                keys: vec![self.keys.of_account(&field.value, self.entry)],
+                field: field.value.contains('@').then(|| field.address.clone()),
+                ..Mention::default()
+            }));
+        }
+        mentions
+    }
+
+    fn mention(&self, field: &Use, has_path_id: bool) -> Option<Mention> {
+        let tie = self
+            .entry
+            .request
+            .live
+            .iter()
+            .find(|live| live.field == field.address);
+        let tag = self.keys.of_tag(&field.tag);
+        let with_value = |keys| Mention {
+            keys,
+            field: Some(field.address.clone()),
+            ..Mention::default()
+        };
+        if let Some(placeholder) = Placeholder::whole(&field.value) {
+            // An invitation or a key that another session was handed.
+            let is_handed_on = match placeholder.role {
+                Role::Secret => !placeholder.is_password(),
+                Role::Token => tie.is_none() && sensitivity(&field.key) != Some(Sensitivity::Token),
+                _ => false,
+            };
+            return is_handed_on.then(|| with_value(vec![tag]));
+        }
+        let is_in_target =
+            matches!(field.part, Part::Path | Part::Query) && !field.address.contains('>');
+        if field.address.starts_with("header:")
+            || tie.is_some_and(|tie| is_whatever_the_page_has(field, tie))
+        {
+            return None;
+        }
+        if is_made_up_email(&field.value) {
+            let is_set_here = matches!(
+                self.purpose,
+                Purpose::SetsPassword { .. } | Purpose::Login { .. }
+            );
+            return (!is_set_here)
+                .then(|| with_value(vec![self.keys.of_account(&field.value, self.entry)]));
+        }
+        let is_named_id = field.part == Part::Path || is_id_name(&field.key);
+        let is_number = is_number(&field.value);
+        let mut mention = Mention {
+            is_subject: is_named_id
+                && (is_in_target || !has_path_id)
+                && !field.address.contains('>')
+                && !counts_versions(&field.key),
+            is_id: may_vary(&field.value),
+            is_file: is_in_target && is_file_name(&field.value),
+            ..Mention::default()
+        };
+        if mention.is_id && field.is_distinctive && !is_number {
+            mention.keys.push(tag);
+        } else if mention.is_id {
+            // `book=7` names a book, and `page=2` the second page of a list.
+            let names_a_kind = || is_number && words(&field.key).len() == 1 && field.key != "page";
+            if !is_named_id && tie.is_none() && !names_a_kind() {
+                return None;
+            }
+            let kinds = self.kinds_of(field);
+            let tied = tie
+                .and_then(|tie| Kinds::of_place(&tie.place))
+                .map(|kinds| kinds.own);
+            mention.kinds = [kinds.own]
+                .into_iter()
+                .chain(tied.filter(|&tied| tied != kinds.own))
+                .collect();
+            mention.keys = mention.kinds.iter().map(|&kind| key(tag, kind)).collect();
+            mention.outer_keys = kinds.outer.iter().map(|&kind| key(tag, kind)).collect();
+            mention
+                .outer_keys
+                .extend(field.is_distinctive.then_some(tag));
+        } else if !(is_named_id || mention.is_file || (is_in_target && names_a_name(&field.key))) {
+            return None;
+        } else if field.part == Part::Path {
+            mention.is_subject &= kind_in(&field.value).is_some();
+        }
+        if !is_number && (is_in_target || (is_named_id && self.action.writes)) {
+            mention
+                .keys
+                .extend(self.keys.of_name(without_page_ending(&field.value)));
+            mention
+                .keys
+                .extend(self.keys.of_file(&field.value).filter(|_| mention.is_file));
+        }
+        if !mention.is_id && (is_in_target || self.action.writes) {
+            mention.keys.push(tag);
+        }
+        let may_change = mention.is_id || field.value.contains('-');
+        mention.field = may_change.then(|| field.address.clone());
+        (!mention.keys.is_empty()).then_some(mention)
+    }
+
+    fn kinds_of(&self, field: &Use) -> Kinds {
+        Kinds::of_field(
+            self.action.operation.as_deref().unwrap_or(&self.path),
+            &field.address,
+            &field.key,
+        )
+    }
+}
+
+/// Whether a field's name says that it holds a title, a slug or the like.
+pub(super) fn names_a_name(key: &str) -> bool {
+    #[rustfmt::skip]
+    const WORDS: [&str; 17] = [
+        "title", "name", "subject", "headline", "topic", "label", "alias", "tag", "code", "sku", "path", "page",
+        "user", "username", "pagename", "project", "category",
+    ];
+    is_id_name(key)
+        || words(key)
+            .last()
+            .is_some_and(|last| WORDS.contains(&last.as_str()))
+}
+
+/// A version or a time in a hidden input. A replay takes the one that is there, whoever wrote last.
+fn is_whatever_the_page_has(field: &Use, tie: &LiveValue) -> bool {
+    let is_link = ["link:", "location:", "choice:"]
+        .iter()
+        .any(|sort| tie.place.starts_with(sort));
+    !tie.listed
+        && !is_link
+        && field.part != Part::Path
+        && (!is_id_name(&field.key) || counts_versions(&field.key))
+}
