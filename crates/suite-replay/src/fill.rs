@@ -2,7 +2,9 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use live_values::{Addresses, Found, Origin, REFERER, SecretOrigins, keep_replayable_headers};
+use live_values::{
+    Addresses, Found, Origin, REFERER, SecretOrigins, is_word_in_link, keep_replayable_headers,
+};
 use request_fields::{Field, NewValue, Part, percent_decoded, rewrite_request, split_origin};
 use suite_records::{Body, Departure, Rebound, Request, header};
 use suite_redaction::{Placeholder, Role, cookies, split_credentials, split_scheme};
@@ -97,6 +99,7 @@ pub struct Filler<'a> {
     pub host: Option<&'a str>,
     pub jar: &'a Jar,
     pub origins: &'a SecretOrigins,
+
     pub scrubber: &'a mut Scrubber,
     pub credentials: &'a mut Credentials,
     pub found: Found,
@@ -176,7 +179,7 @@ impl Filler<'_> {
         }
         let placeholder = Placeholder::whole(recorded);
         let Some(live) = live else {
-            if placeholder.is_none() {
+            if placeholder.is_none() && !is_word_in_link(address, recorded) {
                 self.departures.push(departure(
                     "value",
                     format!("no live value for {address}, so the recorded one was sent"),

@@ -85,6 +85,11 @@ fn offered_part<'a>(address: &str, field: &Field<'a>) -> &'a str {
     }
 }
 
+/// Whether a field is a plain word in a target. It is the same in every run, wherever a page happened to show it.
+pub fn is_word_in_link(address: &str, value: &str) -> bool {
+    (address.starts_with("query:") || address.starts_with("path:")) && !crate::may_vary(value)
+}
+
 /// Whether a name is a token, or what stands in for one.
 pub(crate) fn is_token_name(name: &str) -> bool {
     is_random_name(name) || (name.starts_with("{{") && is_placeholder(name))

@@ -48,7 +48,7 @@ pub use activity::{Activity, activity_of_logged};
 pub use bind::{requests_and_activity, requests_of};
 pub use capture::{Capturer, Keep, Observed, keep_replayable_headers};
 pub use encoding::{decode_body, decode_request_body, omit_packed_secrets};
-pub use fields::{Addresses, SENT, name_of, sent_value};
+pub use fields::{Addresses, SENT, is_word_in_link, name_of, sent_value};
 pub use focus::Focus;
 pub use page::{MAX_SCANNED_BYTES, Page, is_scanned, set_cookies};
 pub use pages::{Found, LivePages};

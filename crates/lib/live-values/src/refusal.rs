@@ -159,9 +159,12 @@ pub(crate) fn stand_ins(
     let mut hidden = placeholders(uses, &purposes);
     let mut accepted = HashSet::new();
     for (index, hidden) in hidden.iter().enumerate() {
-        let taken = hidden
-            .iter()
-            .filter(|(field, placeholder)| !is_refused(entries, uses, index, field, placeholder));
+        // After a registration, the form that asks for a password may well be the login.
+        let sets = matches!(purposes[index], Purpose::SetsPassword { .. });
+        let may_be_asked_again = !sets || !shows_another_form(&entries[index], &live[index]);
+        let taken = hidden.iter().filter(|(field, placeholder)| {
+            !is_refused(entries, uses, index, may_be_asked_again, field, placeholder)
+        });
         accepted
             .extend(taken.map(|(field, placeholder)| (&field.tag, placeholder.account.clone())));
     }
@@ -193,6 +196,7 @@ fn is_refused(
     entries: &[Capture],
     uses: &[Vec<Use>],
     index: usize,
+    may_be_asked_again: bool,
     field: &Use,
     placeholder: &Placeholder,
 ) -> bool {
@@ -208,8 +212,23 @@ fn is_refused(
         .filter(|other| is_password(other))
         .all(|other| other.tag == field.tag);
     [400, 401, 403, 422].contains(&status)
-        || is_asked_again(entries, index)
+        || (may_be_asked_again && is_asked_again(entries, index))
         || (is_login && is_tried_again(entries, uses, index, field))
+}
+
+/// Whether a request came from a form with hidden inputs, and its answer is a page without that form.
+fn shows_another_form(entry: &Capture, live: &[LiveValue]) -> bool {
+    let mut hidden = live
+        .iter()
+        .filter(|value| value.place.starts_with("input:") && value.field.starts_with("form:"))
+        .peekable();
+    let is_shown = |value: &LiveValue| {
+        entry
+            .offers
+            .get(&value.place)
+            .is_some_and(|offered| offered.iter().any(|it| it.1 == value.label))
+    };
+    entry.request.status == Some(200) && hidden.peek().is_some() && !hidden.all(is_shown)
 }
 
 /// Whether the response, or the page that it leads to, wants the same form filled in again.

@@ -31,7 +31,7 @@ pub use order::{Order, needed_first};
 pub use outline::Outline;
 pub use sessions::{Listed, Sessions};
 pub use step::{
-    Account, Change, Distance, Key, Mention, Name, Outcome, Secret, SecretUse, Shown, ShownValue,
-    Step, key,
+    Account, Change, Distance, Key, Mention, Name, Outcome, Pick, Secret, SecretUse, Shown,
+    ShownValue, Step, key,
 };
 pub use turns::Turn;

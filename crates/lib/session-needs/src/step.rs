@@ -32,7 +32,17 @@ pub struct Step {
     pub shown: Vec<Shown>,
     /// The slug that the response gives for what the request names.
     pub slug: Option<Key>,
+    /// What later requests of the session take from the response.
+    pub picks: Vec<Pick>,
     pub secrets: Vec<Secret>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Pick {
+    pub place: Key,
+    pub value: Key,
+    pub listed: bool,
+    pub is_link: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,15 +68,19 @@ pub enum Distance {
 /// A field that may name a thing.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Mention {
+    /// Its key under all of its path. In `/images/multiple/1` and `/documents/multiple/1`, the nearest word tells nothing.
+    pub path_key: Option<Key>,
     pub keys: Vec<Key>,
     /// What kind of thing it is, in a write.
     pub kinds: Vec<Key>,
     /// Its keys under the kinds of the path's earlier segments, in case it has no kind of its own.
+    /// For a file, the stems of the uploads that it may be a copy of.
     pub outer_keys: Vec<Key>,
     /// Its address, if a replay may need another value there.
     pub field: Option<String>,
 
-    pub is_id: bool,
+    /// Whether it is only a word in a path, which may as well name a part of the application.
+    pub is_word: bool,
     pub is_file: bool,
     /// Whether the request may be about this thing, rather than just refer to it.
     pub is_subject: bool,
@@ -78,10 +92,14 @@ pub struct Change {
     pub names: Vec<Name>,
     /// The hashes of typed texts, as a link or an object with that title would have them.
     pub titles: Vec<u16>,
-    /// What its path says that it is about, the last word last.
+    /// The ids that it sends, and those of them that it does not just hand back.
+    pub sent: Vec<Key>,
+    pub values: Vec<Key>,
+    /// The kinds of thing that its path says it may add.
     pub kinds: Vec<Key>,
     pub accounts: Vec<Account>,
-    pub uploads: bool,
+    /// The stem of each file's name.
+    pub uploads: Vec<Key>,
     pub creates: bool,
     pub removes: bool,
 }
@@ -108,6 +126,8 @@ pub struct Shown {
     /// Empty where the response follows no write, since no value is then taken from it.
     pub place: String,
     pub kind: Key,
+    /// See [`Mention::path_key`].
+    pub path_kind: Option<Key>,
     /// See [`Mention::outer_keys`].
     pub outer_kinds: Vec<Key>,
     pub listed: bool,

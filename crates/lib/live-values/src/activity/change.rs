@@ -6,15 +6,16 @@ use suite_records::Request;
 use suite_redaction::{Sensitivity, looks_like_token, sensitivity, words};
 
 use super::Sent;
-use super::keys::{kind_at_end, kind_in, text_key};
+use super::keys::{kind_in, text_key};
 use super::mentions::{MAX_NAME_BYTES, names_a_name};
 use crate::affinity::Use;
 use crate::html::MAX_LABEL_BYTES;
 use crate::purpose::{Purpose, action_words, says_login, says_logout};
-use crate::shape::{is_number, label};
+use crate::shape::{is_number, label, may_vary};
 
 /// A POST with one of these in its action stores nothing.
-const READING_WORDS: [&str; 8] = [
+const READING_WORDS: [&str; 9] = [
+    "diff",
     "preview",
     "search",
     "validate",
@@ -131,15 +132,43 @@ impl Sent<'_> {
             return None;
         }
         let path = self.action.operation.as_deref().unwrap_or(&self.path);
+        let creates = self.action.has_word(&CREATING_WORDS);
+        // `/posts/*/edit` adds no post.
+        let last_segments = path
+            .rsplit('/')
+            .take_while(|segment| creates || *segment != "*");
+        let is_echo = |field: &Use| {
+            request.live.iter().any(|live| {
+                live.field == field.address && !live.listed && live.place.starts_with("input:")
+            })
+        };
+        let ids = self.fields.iter().filter(|field| {
+            !matches!(field.part, Part::Path | Part::Header)
+                && field.value.len() <= 64
+                && may_vary(&field.value)
+        });
+        let sent = self.fields.iter().filter(|field| {
+            field.part != Part::Header && field.value.len() <= 64 && may_vary(&field.value)
+        });
         let mut change = Change {
-            kinds: path.split('/').filter_map(kind_in).collect(),
-            creates: self.action.has_word(&CREATING_WORDS),
+            sent: sent
+                .map(|field| self.keys.of_tag(&field.tag))
+                .take(MAX_NAMES)
+                .collect(),
+            values: ids
+                .filter(|field| !field.value.contains(['{', ' ']) && !is_echo(field))
+                .map(|field| self.keys.of_tag(&field.tag))
+                .take(MAX_NAMES)
+                .collect(),
+            kinds: last_segments
+                .filter_map(kind_in)
+                .take(if creates { usize::MAX } else { 1 })
+                .collect(),
+            creates,
             removes: request.write_method() == Some("DELETE")
                 || self.action.has_word(&REMOVING_WORDS),
             ..Change::default()
         };
-        change.kinds.retain(|&kind| kind != kind_at_end(path));
-        change.kinds.push(kind_at_end(path));
         let typed_words = self.read_typed(&mut change);
         self.read_uploads(&mut change);
         let name = |key| Name { key, offered: None };
@@ -228,7 +257,9 @@ impl Sent<'_> {
         }
         visit_request(&self.entry.request, |_, field| {
             if field.part == Part::FileName && change.names.len() < 2 * MAX_NAMES {
-                change.uploads = true;
+                change
+                    .uploads
+                    .extend(self.keys.of_stems(field.value).take(1));
                 let key = self.keys.of_file(field.value);
                 change
                     .names

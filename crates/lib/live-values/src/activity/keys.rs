@@ -2,7 +2,7 @@
 
 use session_needs::{Key, key};
 use suite_records::Capture;
-use suite_redaction::{Hints, is_made_up_email};
+use suite_redaction::{Hints, is_made_up_email, words};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::affinity::kinds_in;
@@ -22,8 +22,11 @@ const PAGE_ENDINGS: [&str; 11] = [
 const STATIC_ENDINGS: [&str; 9] = [
     "js", "mjs", "css", "map", "woff", "woff2", "ttf", "eot", "ico",
 ];
-/// Sets the names of files apart from other names.
+/// These set the names of files, and their stems, apart from other names.
 const FILE: u64 = 1;
+const STEM: u64 = 3;
+/// The kind of all revisions, whose numbers are not those of their things.
+const VERSION: Key = 2;
 
 pub(super) fn text_key(text: &str) -> Key {
     xxh3_64(text.as_bytes())
@@ -61,10 +64,21 @@ impl Keys {
             .then(|| key(xxh3_64(&letters), self.host))
     }
 
-    /// Equal for an upload and its copies, such as `garden/harbour.png` and `harbour.width-200.png`.
+    /// Equal for an upload and for the stored file, wherever that lies.
     pub fn of_file(self, path: &str) -> Option<Key> {
-        let (stem, _) = path.rsplit(['/', ':', '\\']).next()?.split_once('.')?;
-        Some(key(self.of_name(stem)?, FILE))
+        Some(key(self.of_name(file_name(path))?, FILE))
+    }
+
+    /// The stem of a file's name, and that without a suffix: `photo_x7Kq2` and `photo` for `photo_x7Kq2.width-200.png`.
+    pub fn of_stems(self, path: &str) -> impl Iterator<Item = Key> {
+        let stem = file_name(path).split('.').next().unwrap_or_default();
+        let stems = [
+            Some(stem),
+            stem.rsplit_once(['_', '-']).map(|(start, _)| start),
+        ];
+        stems
+            .into_iter()
+            .filter_map(move |stem| Some(key(self.of_name(stem?)?, STEM)))
     }
 
     /// A login keeps its e-mail address, and any other request has what stands in for it.
@@ -80,6 +94,10 @@ impl Keys {
             None => self.of_tag(&().made_up_email(account)),
         }
     }
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', ':', '\\']).next().unwrap_or(path)
 }
 
 fn ending(name: &str) -> Option<&str> {
@@ -129,6 +147,11 @@ impl Kinds {
         }
     }
 
+    /// The kind that all of the path makes, where it has more than one.
+    pub fn of_path(&self) -> Option<Key> {
+        (!self.outer.is_empty()).then(|| self.outer.iter().copied().fold(self.own, key))
+    }
+
     /// For the field at `address` in a request or a link whose path has the shape `path`.
     pub fn of_field(path: &str, address: &str, name: &str) -> Self {
         let address = address.split('#').next().unwrap_or(address);
@@ -165,6 +188,12 @@ fn kind_around(address: &str, name: &str) -> Option<Key> {
         .rsplit('>')
         .next()
         .and_then(|last| last.strip_prefix("json:"));
+    if words(name)
+        .iter()
+        .any(|word| ["rev", "revision", "version"].contains(&word.as_str()))
+    {
+        return Some(VERSION);
+    }
     kind_in(name).or_else(|| pointer?.rsplit('/').find_map(kind_in))
 }
 

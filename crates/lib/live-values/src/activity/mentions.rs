@@ -67,28 +67,38 @@ impl Sent<'_> {
         {
             return None;
         }
+        // As in `?edit[ann]=1`.
+        if let Some((_, name)) = field
+            .key
+            .strip_suffix(']')
+            .and_then(|key| key.rsplit_once('['))
+            .filter(|_| is_in_target && field.value == "1")
+        {
+            return Some(Mention {
+                keys: vec![self.keys.of_name(name)?],
+                ..Mention::default()
+            });
+        }
         if is_made_up_email(&field.value) {
-            let is_set_here = matches!(
-                self.purpose,
-                Purpose::SetsPassword { .. } | Purpose::Login { .. }
-            );
-            return (!is_set_here)
+            return (!self.is_about_the_account())
                 .then(|| with_value(vec![self.keys.of_account(&field.value, self.entry)]));
         }
         let is_named_id = field.part == Part::Path || is_id_name(&field.key);
         let is_number = is_number(&field.value);
+        let is_id = may_vary(&field.value);
         let mut mention = Mention {
             is_subject: is_named_id
-                && (is_in_target || !has_path_id)
+                && (field.part == Part::Path
+                    || ((is_in_target || !has_path_id) && !self.is_about_the_account()))
                 && !field.address.contains('>')
                 && !counts_versions(&field.key),
-            is_id: may_vary(&field.value),
+            is_word: field.part == Part::Path && !is_id,
             is_file: is_in_target && is_file_name(&field.value),
             ..Mention::default()
         };
-        if mention.is_id && field.is_distinctive && !is_number {
+        if is_id && field.is_distinctive && !is_number {
             mention.keys.push(tag);
-        } else if mention.is_id {
+        } else if is_id {
             // `book=7` names a book, and `page=2` the second page of a list.
             let names_a_kind = || is_number && words(&field.key).len() == 1 && field.key != "page";
             if !is_named_id && tie.is_none() && !names_a_kind() {
@@ -103,6 +113,7 @@ impl Sent<'_> {
                 .chain(tied.filter(|&tied| tied != kinds.own))
                 .collect();
             mention.keys = mention.kinds.iter().map(|&kind| key(tag, kind)).collect();
+            mention.path_key = kinds.of_path().map(|kind| key(tag, kind));
             mention.outer_keys = kinds.outer.iter().map(|&kind| key(tag, kind)).collect();
             mention
                 .outer_keys
@@ -120,12 +131,23 @@ impl Sent<'_> {
                 .keys
                 .extend(self.keys.of_file(&field.value).filter(|_| mention.is_file));
         }
-        if !mention.is_id && (is_in_target || self.action.writes) {
+        if !is_id && (is_in_target || self.action.writes) {
             mention.keys.push(tag);
         }
-        let may_change = mention.is_id || field.value.contains('-');
+        if mention.is_file {
+            mention.outer_keys = self.keys.of_stems(&field.value).collect();
+        }
+        let may_change = is_id || field.value.contains('-');
         mention.field = may_change.then(|| field.address.clone());
         (!mention.keys.is_empty()).then_some(mention)
+    }
+
+    /// Such a form may still carry the id of the page that it stood on.
+    fn is_about_the_account(&self) -> bool {
+        matches!(
+            self.purpose,
+            Purpose::Login { .. } | Purpose::SetsPassword { .. }
+        )
     }
 
     fn kinds_of(&self, field: &Use) -> Kinds {

@@ -6,13 +6,14 @@ mod mentions;
 mod setup;
 mod shown;
 
+use foldhash::HashMap;
 use request_fields::Part;
-use session_needs::{Distance, Key, Outcome, Secret, SecretUse, Step, key};
+use session_needs::{Distance, Key, Outcome, Pick, Secret, SecretUse, Step, key};
 use suite_records::{Capture, Offered, Request, Setup};
 use suite_redaction::{Placeholder, Role, account_rank, is_secret_name};
 
 use crate::affinity::Use;
-use crate::fields::{each_field, name_of};
+use crate::fields::{each_field, is_word_in_link, name_of};
 use crate::purpose::{Purpose, names_a_login, purposes};
 use crate::refusal::follower;
 use crate::secrets::made_up_secrets;
@@ -20,6 +21,9 @@ use crate::shape::{may_vary, path_shape};
 use change::Action;
 use keys::{Keys, is_static_file, text_key};
 use shown::Showings;
+
+/// Of one request.
+const MAX_PICKS: usize = 50;
 
 /// What one session does.
 #[derive(Debug, Default)]
@@ -97,6 +101,7 @@ impl Activity {
         let mut setup = setup::Builder::new(entries);
         let mut steps = Vec::with_capacity(entries.len());
         let mut logged_in = Vec::new();
+        let mut picks = picks(entries, uses, keys);
         // The latest write, and the request that its redirects lead to next.
         let mut latest: Option<(usize, Option<usize>)> = None;
         for (index, entry) in entries.iter().enumerate() {
@@ -135,6 +140,7 @@ impl Activity {
                 change,
                 after: after.map(|(write, distance)| (write as u32, distance)),
                 secrets: sent.secrets(|secret| made_up.get(secret), &mut logged_in),
+                picks: picks.remove(&index).unwrap_or_default(),
                 ..Step::default()
             };
             showings.read(&sent, &mut step);
@@ -151,6 +157,41 @@ impl Activity {
                 .any(|request| request.write_method().is_some() && request.body.is_some()),
         }
     }
+}
+
+/// What is taken from each response, but for tokens and for what its own request had sent.
+fn picks(entries: &[Capture], uses: &[Vec<Use>], keys: Keys) -> HashMap<usize, Vec<Pick>> {
+    let mut picks: HashMap<usize, Vec<Pick>> = HashMap::default();
+    for (entry, fields) in entries.iter().zip(uses) {
+        let ties = entry
+            .request
+            .live
+            .iter()
+            .filter(|live| !live.field.starts_with("header:"));
+        for live in ties.take(MAX_PICKS) {
+            let (from, field) = (
+                live.from as usize,
+                fields.iter().find(|field| field.address == live.field),
+            );
+            let says_nothing = |field: &Use| {
+                is_word_in_link(&field.address, &field.value)
+                    || uses[from].iter().any(|sent| sent.tag == field.tag)
+            };
+            if let Some(field) = field.filter(|field| {
+                !field.value.contains("{{")
+                    && !says_nothing(field)
+                    && !is_static_file(&entry.request.target)
+            }) {
+                picks.entry(from).or_default().push(Pick {
+                    place: text_key(&live.place),
+                    value: keys.of_tag(&field.tag),
+                    listed: live.listed,
+                    is_link: live.place.starts_with("link:"),
+                });
+            }
+        }
+    }
+    picks
 }
 
 impl Sent<'_> {

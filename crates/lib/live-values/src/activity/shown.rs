@@ -110,7 +110,12 @@ impl<'a> Showings<'a> {
                 );
                 // An id may be given out again once its thing is gone.
                 let is_answer = !listed && matches!(step.after, Some((_, Distance::Answer)));
-                let is_new = |value: Key| is_answer || !self.values.contains(&key(value, kind));
+                let finest = meaning
+                    .kinds
+                    .as_ref()
+                    .and_then(Kinds::of_path)
+                    .unwrap_or(kind);
+                let is_new = |value: Key| is_answer || !self.values.contains(&key(value, finest));
                 let values = values_in(
                     offered,
                     |tag| Some(sent.keys.of_tag(tag)).filter(|&value| is_new(value)),
@@ -119,10 +124,11 @@ impl<'a> Showings<'a> {
                 if values.is_empty() {
                     continue;
                 }
-                new.extend(values.iter().map(|value| key(value.value, kind)));
+                new.extend(values.iter().map(|value| key(value.value, finest)));
                 step.shown.push(Shown {
                     place: write.map(|_| place.clone()).unwrap_or_default(),
                     kind,
+                    path_kind: meaning.kinds.as_ref().and_then(Kinds::of_path),
                     outer_kinds: meaning
                         .kinds
                         .as_ref()

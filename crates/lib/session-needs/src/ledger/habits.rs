@@ -6,10 +6,13 @@ use crate::{Key, Outcome, Step};
 
 /// No application has more. Past this, nothing is learnt of further ones.
 const MAX_ACTIONS: usize = 100_000;
+/// With more pages than this for each redirect, the pages are the successes.
+const MAX_REFUSALS_A_SUCCESS: u32 = 3;
 
 #[derive(Clone, Copy, Default)]
 struct Habit {
-    redirects: bool,
+    redirects: u32,
+    pages: u32,
     repeats: bool,
     comes_first: bool,
 }
@@ -35,17 +38,25 @@ impl Habits {
         }
     }
 
-    /// A form that redirects elsewhere in the recording was refused where it gave a page.
+    /// A form that often redirects was refused where it gave a page.
     pub fn is_accepted(&mut self, step: &Step) -> bool {
         match step.outcome {
-            Outcome::Served => true,
-            Outcome::Page => step.change.is_none() || !self.of(step.action).redirects,
-            Outcome::Redirect => {
-                if step.change.is_some() {
-                    self.learn(step.action, |habit| habit.redirects = true);
-                }
+            Outcome::Page if step.change.is_some() => {
+                self.learn(step.action, |habit| {
+                    habit.pages = habit.pages.saturating_add(1)
+                });
+                let Habit {
+                    redirects, pages, ..
+                } = self.of(step.action);
+                redirects == 0 || redirects.saturating_mul(MAX_REFUSALS_A_SUCCESS) < pages
+            }
+            Outcome::Redirect if step.change.is_some() => {
+                self.learn(step.action, |habit| {
+                    habit.redirects = habit.redirects.saturating_add(1)
+                });
                 true
             }
+            Outcome::Served | Outcome::Page | Outcome::Redirect => true,
             Outcome::Missing | Outcome::Refused => false,
         }
     }

@@ -11,6 +11,7 @@ use crate::{Change, Distance, Key, Shown, ShownValue, Step, key};
 /// How many writes of one kind may wait for a list to show what they made.
 const MAX_WAITING: usize = 32;
 const MAX_KINDS: usize = 10_000;
+const MAX_COPIES: usize = 32;
 
 /// An accepted write.
 #[derive(Clone)]
@@ -92,7 +93,7 @@ impl Ledger {
             write,
             titles: change.titles.clone(),
             kinds: change.kinds.clone(),
-            uploads: change.uploads,
+            uploads: !change.uploads.is_empty(),
             thing: None,
             made_kinds: Vec::new(),
         };
@@ -104,6 +105,10 @@ impl Ledger {
                 self.things.see(name.key);
             }
         }
+        change
+            .uploads
+            .iter()
+            .for_each(|&stem| self.note_copy(write, stem));
         let names = change.names.iter().map(|name| (name.key, None));
         let accounts =
             (change.accounts.iter()).map(|account| (account.key, account.place.as_deref()));
@@ -128,6 +133,23 @@ impl Ledger {
         self.writes.latest.insert(write.session, recent);
     }
 
+    /// A second `photo.png` is stored under a name with a random suffix, and only its place among the others tells which it is.
+    fn note_copy(&mut self, write: Write, own: Key) {
+        let earlier = self
+            .things
+            .find(own)
+            .map_or(&[][..], |known| &self.things.get(known.thing).makers);
+        let latest = &earlier[earlier.len().saturating_sub(MAX_COPIES - 1)..];
+        let thing = self.things.add([latest, &[write]].concat().into(), true);
+        self.things.name(
+            own,
+            Known {
+                thing,
+                source: None,
+            },
+        );
+    }
+
     fn thing_of(&mut self, recent: &mut Recent) -> u32 {
         let known = recent.thing.filter(|&thing| self.things.remembers(thing));
         let thing = known.unwrap_or_else(|| self.things.add([recent.write].into(), recent.uploads));
@@ -136,6 +158,7 @@ impl Ledger {
 
     /// Notes what a response shows, and gives the kinds of what it shows its own request to have made.
     pub(super) fn read_response(&mut self, session: u32, step: &Step) -> Vec<Key> {
+        self.take_outer_kinds(step);
         let is_own = |recent: &&Recent| {
             step.after
                 .is_some_and(|(write, _)| write == recent.write.request)
@@ -144,9 +167,22 @@ impl Ledger {
         let is_answer = own.is_some() && matches!(step.after, Some((_, Distance::Answer)));
         let mut made = Vec::new();
         for shown in &step.shown {
-            let is_new = |value: &&ShownValue| match is_answer && !shown.listed {
-                true => self.things.is_free(key(value.value, shown.kind)),
-                false => !self.things.has_seen(key(value.value, shown.kind)),
+            let is_new = |value: &&ShownValue| {
+                let own = key(value.value, shown.kind);
+                let in_path = shown.path_kind.map(|kind| key(value.value, kind));
+                let is_sent = || {
+                    step.change
+                        .as_ref()
+                        .is_some_and(|change| change.sent.contains(&value.value))
+                };
+                match is_answer && !shown.listed {
+                    true if in_path.is_some_and(|own| !self.things.is_free(own)) => false,
+                    true => self.things.is_free(own) || (in_path.is_some() && !is_sent()),
+                    false => {
+                        !self.things.has_seen(own)
+                            && in_path.is_none_or(|own| !self.things.has_seen(own))
+                    }
+                }
             };
             let new: Vec<_> = shown.values.iter().filter(is_new).collect();
             let first = new.first().map(|value| value.value);
@@ -161,21 +197,33 @@ impl Ledger {
             Maker::OneOf(_) => u8::MAX,
         });
         let made_kinds = self.note_made(session, step, made);
+        if !made_kinds.is_empty() {
+            self.take_outer_kinds(step);
+        }
         for shown in &step.shown {
             for value in &shown.values {
-                if !shown.outer_kinds.is_empty() {
-                    let key_as = |kind: &Key| key(value.value, *kind);
-                    self.take_outer_kind(
-                        &[key_as(&shown.kind)],
-                        shown.outer_kinds.iter().map(key_as),
-                    );
-                }
                 self.things.see(value.value);
-                self.things.see(key(value.value, shown.kind));
+                for kind in shown.path_kind.into_iter().chain([shown.kind]) {
+                    self.things.see(key(value.value, kind));
+                }
             }
         }
         self.things.see(step.page);
         made_kinds
+    }
+
+    fn take_outer_kinds(&mut self, step: &Step) {
+        for shown in &step.shown {
+            let Some(path_kind) = shown.path_kind else {
+                continue;
+            };
+            for value in &shown.values {
+                let key_as = |kind: &Key| key(value.value, *kind);
+                if self.things.find(key_as(&shown.kind)).is_none() {
+                    self.take_outer_kind(key_as(&path_kind), shown.outer_kinds.iter().map(key_as));
+                }
+            }
+        }
     }
 
     fn maker_of(
@@ -211,8 +259,7 @@ impl Ledger {
         {
             return Some(Maker::Own(difficulty));
         }
-        let adds_to_list = |recent: &&Recent| recent.kinds.last() == Some(&shown.kind);
-        let adding: Vec<_> = waiting().filter(adds_to_list).cloned().collect();
+        let adding: Vec<_> = waiting().cloned().collect();
         (was_shown && !adding.is_empty()).then_some(Maker::OneOf(adding))
     }
 
@@ -230,7 +277,16 @@ impl Ledger {
         let mut settled: HashMap<Key, Known> = HashMap::default();
         let mut ids_by_kind: HashMap<Key, Key> = HashMap::default();
         for (maker, shown, value) in made {
-            let known = match (settled.get(&value.value), maker, &mut own) {
+            let mut keys = shown
+                .outer_kinds
+                .iter()
+                .chain([&shown.kind])
+                .map(|&kind| key(value.value, kind));
+            let is_of_outer_kind = keys
+                .clone()
+                .take(shown.outer_kinds.len())
+                .any(|key| settled.contains_key(&key));
+            let known = match (keys.find_map(|key| settled.get(&key)), maker, &mut own) {
                 (Some(known), ..) => *known,
                 (None, Maker::Own(_), Some(own)) => {
                     // Two ids of one kind are two things.
@@ -250,11 +306,21 @@ impl Ledger {
                 },
                 (None, Maker::Own(_), None) => continue,
             };
-            settled.insert(value.value, known);
+            settled.insert(key(value.value, shown.kind), known);
             if self.things.is_free(value.value) {
                 self.things.name(value.value, known);
             }
-            self.things.name(key(value.value, shown.kind), known);
+            let own = key(value.value, shown.kind);
+            if !is_of_outer_kind && self.things.is_free(own) {
+                self.things.name(own, known);
+            }
+            if let Some(kind) = shown.path_kind.filter(|_| {
+                self.things
+                    .find(own)
+                    .is_none_or(|other| other.thing != known.thing)
+            }) {
+                self.things.name(key(value.value, kind), known);
+            }
         }
         let made_kinds = own.iter().flat_map(|own| own.made_kinds.clone()).collect();
         self.writes.latest.extend(own.map(|own| (session, own)));

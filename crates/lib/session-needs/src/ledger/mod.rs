@@ -3,6 +3,7 @@
 mod habits;
 mod making;
 mod passwords;
+mod picks;
 mod things;
 
 use foldhash::HashMap;
@@ -12,6 +13,7 @@ use crate::{Change, Key, Mention, Outcome, Step, key};
 use habits::Habits;
 use making::Writes;
 use passwords::Passwords;
+use picks::Picks;
 pub use things::MAX_KEYS;
 use things::{Known, Things};
 
@@ -60,6 +62,7 @@ pub struct Ledger {
     habits: Habits,
     writes: Writes,
     passwords: Passwords,
+    picks: Picks,
     places: Vec<Box<str>>,
     place_numbers: HashMap<Box<str>, u32>,
 }
@@ -75,6 +78,7 @@ impl Ledger {
             habits: Habits::default(),
             writes: Writes::default(),
             passwords: Passwords::default(),
+            picks: Picks::default(),
             places: Vec::new(),
             place_numbers: HashMap::default(),
         }
@@ -85,6 +89,7 @@ impl Ledger {
         self.things.clear();
         self.habits.settle();
         self.writes = Writes::default();
+        self.picks = Picks::default();
         self.passwords.start_again();
     }
 
@@ -105,25 +110,57 @@ impl Ledger {
             request: step.request,
         };
         let is_accepted = self.habits.is_accepted(step);
+        // A 404 is about the last thing that the request names.
+        let is_named = |mention: &&Mention| {
+            step.outcome == Outcome::Missing && (mention.is_subject || mention.is_file)
+        };
+        for &own in step
+            .mentions
+            .iter()
+            .rfind(is_named)
+            .iter()
+            .flat_map(|missing| &missing.keys)
+        {
+            self.things.see(key(own, MISSING));
+        }
         let mut subjects = Vec::new();
         for mention in &step.mentions {
             let found = self.resolve(mention, step, links);
-            if mention.is_subject && (step.change.is_some() || step.slug.is_some()) {
+            if mention.is_subject
+                && (step.change.is_some() || step.slug.is_some() || !step.picks.is_empty())
+            {
                 subjects.push((mention, found));
             }
         }
         // A plain word is the subject only for want of a better one.
-        let is_sure = |(mention, found): &(&Mention, Option<u32>)| mention.is_id || found.is_some();
+        let is_sure =
+            |(mention, found): &(&Mention, Option<u32>)| !mention.is_word || found.is_some();
         let last = subjects.last().copied();
         subjects.retain(is_sure);
         subjects.extend(last.filter(|_| subjects.is_empty()));
+        // The page of a part of the application, such as a cart, is not the same for all.
+        let is_thing = |(mention, thing): &(&Mention, u32)| {
+            !mention.is_word || !self.things.get(*thing).makers.is_empty()
+        };
+        let mut things = subjects
+            .iter()
+            .filter_map(|&(mention, found)| Some((mention, found?)));
+        let shown = things.rfind(is_thing).map(|(_, thing)| thing);
+        self.link_picks(session, step, shown, links);
         self.passwords
             .read(here, step, is_accepted, &mut self.things, links);
         if let Some(change) = &step.change {
             self.need_what_held_the_names(change, step, is_accepted, links);
             self.begin_write(here, change, is_accepted);
         }
-        self.note_mentions(step, is_accepted);
+        for &own in step
+            .mentions
+            .iter()
+            .filter(|_| is_accepted)
+            .flat_map(|mention| mention.keys.iter().chain(&mention.path_key))
+        {
+            self.things.see(own);
+        }
         let made_kinds = self.read_response(session, step);
         for &subject in &subjects {
             let slug = step.slug.filter(|_| subjects.len() == 1);
@@ -136,11 +173,16 @@ impl Ledger {
         self.things.make_room();
         if step.is_last {
             self.writes.end_session(session);
+            self.picks.end_session(session);
         }
     }
 
     /// Links the step to the things that a field names, and gives the first.
     fn resolve(&mut self, mention: &Mention, step: &Step, links: &mut Vec<Link>) -> Option<u32> {
+        if let Some(known) = mention.path_key.and_then(|own| self.things.find(own)) {
+            self.link(mention, known, step, links);
+            return Some(known.thing);
+        }
         let mut first = None;
         for &own in &mention.keys {
             if let Some(known) = self
@@ -155,7 +197,16 @@ impl Ledger {
         if first.is_some() || mention.outer_keys.is_empty() {
             return first;
         }
-        let known = self.take_outer_kind(&mention.keys, mention.outer_keys.iter().copied())?;
+        let known = match mention.is_file {
+            true => mention
+                .outer_keys
+                .iter()
+                .find_map(|&stem| self.things.find(stem))?,
+            false => self.take_outer_kind(
+                mention.path_key.unwrap_or(mention.keys[0]),
+                mention.outer_keys.iter().copied(),
+            )?,
+        };
         self.link(mention, known, step, links);
         Some(known.thing)
     }
@@ -163,14 +214,14 @@ impl Ledger {
     /// In `/pages/history/8`, 8 is a page, unless something else was seen there as 8 before that page was known.
     fn take_outer_kind(
         &mut self,
-        keys: &[Key],
+        own: Key,
         mut outer_keys: impl Iterator<Item = Key>,
     ) -> Option<Known> {
         let known = outer_keys.find_map(|outer| self.things.find(outer))?;
-        if keys.iter().any(|&own| self.things.has_seen(own)) {
+        if self.things.has_seen(own) {
             return None;
         }
-        keys.iter().for_each(|&own| self.things.name(own, known));
+        self.things.name(own, known);
         Some(known)
     }
 
@@ -194,8 +245,7 @@ impl Ledger {
             || (mention.keys.iter()).any(|&own| self.things.has_seen(key(own, MISSING)));
         // What is older than the input is there in any case, unless something shows that a change mattered.
         let needs_changes = !thing.makers.is_empty()
-            || step.outcome == Outcome::Missing
-            || (mention.is_id
+            || (!mention.is_word
                 && mention.is_subject
                 && step.change.is_some()
                 && !self.habits.may_come_first(step.action))
@@ -203,16 +253,6 @@ impl Ledger {
         if needs_changes {
             let repeated = self.habits.repeats(step.action).then_some(step.action);
             links.extend(thing.latest_change(repeated).map(|write| need(write, None)));
-        }
-    }
-
-    fn note_mentions(&mut self, step: &Step, is_accepted: bool) {
-        for &own in step.mentions.iter().flat_map(|mention| &mention.keys) {
-            if is_accepted {
-                self.things.see(own);
-            } else if step.outcome == Outcome::Missing {
-                self.things.see(key(own, MISSING));
-            }
         }
     }
 
@@ -248,10 +288,12 @@ impl Ledger {
                 },
             );
         }
-        let thing = self.things.get_mut(thing);
+        let (number, thing) = (thing, self.things.get_mut(thing));
         if let Some(change) = change.filter(|_| !thing.makers.contains(&here)) {
+            self.picks.note_change(here, number, change);
+            let action_before = thing.last_change.map(|(action, _)| action);
             self.habits
-                .note_change(action, thing.last_action, thing.makers.is_empty());
+                .note_change(action, action_before, thing.makers.is_empty());
             thing.change(here, action, self.habits.repeats(action));
             thing.is_removed = change.removes;
         }

@@ -27,7 +27,8 @@ pub(super) struct Thing {
     pub makers: Box<[Write]>,
     /// The latest change that cannot be repeated, and the first of each action since.
     changes: Vec<(Key, Write)>,
-    pub last_action: Option<Key>,
+    /// With its action.
+    pub last_change: Option<(Key, Write)>,
     pub is_removed: bool,
     pub may_be_file: bool,
 }
@@ -41,7 +42,7 @@ impl Thing {
 
     /// A second comment leaves a thing as usable as the first did. A second approval follows a second request.
     pub fn change(&mut self, write: Write, action: Key, repeats: bool) {
-        self.last_action = Some(action);
+        self.last_change = Some((action, write));
         if !repeats {
             self.changes.clear();
         }
