@@ -12,6 +12,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -34,6 +35,8 @@ UNSHARDABLE_FLAGS = {"--learn-routes", "--carry", "--to", "--rejected"}
 # What `log2sess --partition-keys` writes: ADDRESS <tab> COOKIE,... <tab> LINE
 KEYED_LINE = re.compile(rb"(\w+)\t[\w,]*\t(.*\n)")
 KEYS_WITH_COOKIES = re.compile(rb"^(\w+)\t([\w,]+)\t", re.MULTILINE)
+# The last cookie key of a capture's line, and of a write that was logged with its body.
+NEEDS_ALL = re.compile(rb"^\w+\t(?:\w+,)*f{16}\t", re.MULTILINE)
 
 # A block under a key that is a partition's number, and then the block's place in it.
 Placed = tuple[tuple[int, ...], bytes]
@@ -126,6 +129,18 @@ def add_keys(logs: DataFrame, stages: Stages) -> RDD:
     )
 
 
+def survey(blocks: RDD) -> tuple[int, bool]:
+    """Their bytes, and whether any session may need what another wrote."""
+
+    def of_block(block: Block) -> tuple[int, bool]:
+        may_need = b"f" * 16 in block.lines and NEEDS_ALL.search(block.lines)
+        return len(block.lines), bool(may_need)
+
+    return blocks.map(of_block).fold(
+        (0, False), lambda one, other: (one[0] + other[0], one[1] or other[1])
+    )
+
+
 def rank_files(blocks: RDD, stages: Stages) -> dict[str, int]:
     """Requests of equal time go by their file's first time, as on one machine."""
 
@@ -173,7 +188,7 @@ def join_addresses(blocks: RDD) -> dict[bytes, bytes]:
 
 def split_by_visitor(blocks: RDD, stages: Stages, shards: int) -> RDD:
     file_ranks = blocks.context.broadcast(rank_files(blocks, stages))
-    joined = blocks.context.broadcast(join_addresses(blocks))
+    joined = blocks.context.broadcast(join_addresses(blocks) if shards > 1 else {})
 
     def split(block: Block) -> Iterator[Placed]:
         leaders = joined.value
@@ -204,10 +219,13 @@ def reduce_logs(
     logs: DataFrame, stages: Stages, shards: int | None, fan_in: int
 ) -> list[bytes]:
     blocks = add_keys(logs, stages).persist(StorageLevel.DISK_ONLY)
-    size = blocks.map(lambda block: len(block.lines)).sum()
+    size, has_needs = survey(blocks)
     count = shards or max(
         math.ceil(size / SHARD_BYTES), blocks.context.defaultParallelism
     )
+    if has_needs:
+        print("one shard: any session may need what another wrote", file=sys.stderr)
+        count = 1
     lines = split_by_visitor(blocks, stages, count)
     suites = pipe_partitions(
         lines, count, fan_in, stages.log2sess, stages.ctx, stages.reduce

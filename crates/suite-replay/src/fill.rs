@@ -247,7 +247,10 @@ impl Filler<'_> {
             Role::Wrong => Some(wrong_value(placeholder, recorded)),
             Role::Secret | Role::SecretNumber => match origin {
                 Origin::Given(secret) => secrets.get(&secret).map(str::to_owned),
-                Origin::MadeUp(_, value) => Some(value),
+                Origin::MadeUp(secret, value) => {
+                    self.scrubber.hide_made_up(&secret.name, &value);
+                    Some(value)
+                }
                 Origin::Wrong { .. } => None,
             },
             Role::Cookie | Role::Token => self

@@ -77,6 +77,12 @@ impl Scrubber {
         }
     }
 
+    pub fn hide_made_up(&mut self, name: &str, value: &str) {
+        if value.len() >= SHORTEST_TOKEN {
+            self.hide_secret(name, value);
+        }
+    }
+
     pub fn hide_token(&mut self, name: &str, value: &str) {
         if value.len() >= SHORTEST_TOKEN {
             self.hide_live(Role::Token, name, value);

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use suite_records::decode_text;
-use suite_redaction::{Placeholder, Sensitivity, sensitivity, words};
+use suite_redaction::{Placeholder, SecretSort, Sensitivity, sensitivity, words};
 
 const MAX_FILE_BYTES: usize = 16 << 20;
 
@@ -63,10 +63,13 @@ impl Secrets {
     /// An account's own line comes first. `password` serves a password field of any name.
     pub fn get(&self, placeholder: &Placeholder) -> Option<&str> {
         let Placeholder { name, account, .. } = placeholder;
-        let is_password = account.is_some() || sensitivity(name) == Some(Sensitivity::Password);
+        let is_password =
+            placeholder.is_password() || sensitivity(name) == Some(Sensitivity::Password);
         let names = [
             Some(name.as_str()),
-            (is_password && !is_another_password(name)).then_some("password"),
+            (is_password && !is_another_password(name))
+                .then_some("password")
+                .or_else(|| card_line(placeholder)),
         ];
         let own_lines = account.iter().flat_map(|account| {
             names
@@ -87,7 +90,9 @@ impl Secrets {
             && !is_another_password(name)
             && !name.contains(char::is_numeric);
         let own = account.iter().map(|account| format!("{name}:{account}"));
-        let mut lines = own.chain((!serves_logins).then(|| name.clone()));
+        let mut lines = own
+            .chain((!serves_logins).then(|| name.clone()))
+            .chain(card_line(placeholder).map(str::to_owned));
         lines.any(|line| self.0.contains_key(&normalized(&line)))
     }
 
@@ -97,6 +102,12 @@ impl Secrets {
             .iter()
             .map(|(name, value)| (name.split(':').next().unwrap_or(name), value.as_str()))
     }
+}
+
+/// A line `card_number` also serves `card_number_2`, since a payment service may accept no other.
+fn card_line(placeholder: &Placeholder) -> Option<&str> {
+    let (name, number) = placeholder.name.rsplit_once('_')?;
+    (number.parse::<u32>().is_ok() && SecretSort::of(placeholder).is_data()).then_some(name)
 }
 
 fn is_another_password(name: &str) -> bool {

@@ -68,16 +68,21 @@ def messages_sent(suite: Path, recorded: Counter[str]) -> Iterator[str]:
                     yield message
 
 
+def matches(pattern: str, lines: Counter[str]) -> int:
+    return sum(count for line, count in lines.items() if re.fullmatch(pattern, line))
+
+
 def main() -> None:
     suite = Path(sys.argv[1])
     recorded = Counter(Path(sys.argv[2]).read_text().splitlines())
     written = Counter(sys.stdin.read().splitlines())
     expected = Counter(expected_lines(suite))
     expected.update(re.escape(line) for line in set(messages_sent(suite, recorded)))
+    # Wagtail logs no edit where nothing changed, in the recording as in the replay.
     faults = [
         f"not written: {pattern}"
         for pattern, count in expected.items()
-        if sum(n for line, n in written.items() if re.fullmatch(pattern, line)) < count
+        if matches(pattern, written) < min(count, matches(pattern, recorded))
     ]
     # A deleted page takes its revisions along, and a suite may lack the deletion.
     faults += [

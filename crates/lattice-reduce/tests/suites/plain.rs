@@ -133,8 +133,7 @@ pub fn up_to(k: u32) -> Plan {
 pub fn try_reduce(stream: &str, plan: &Plan) -> Result<String> {
     let input = Input::read(Reader::new(stream.as_bytes(), "test"), &plan.reading())?;
     let mut out = Vec::new();
-    let fetch = |place, line: &mut _| input.table.spool.read(place, line);
-    plan.select(&input)?.suite.write(fetch, &mut out)?;
+    plan.select(&input)?.write(&input.table, &mut out)?;
     Ok(String::from_utf8(out)?)
 }
 

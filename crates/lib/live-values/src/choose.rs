@@ -6,6 +6,7 @@ use foldhash::{HashSet, HashSetExt};
 use suite_records::LiveValue;
 
 use crate::page::Offer;
+use crate::shape::{is_number, may_vary};
 
 /// What is known of the wanted value beyond its place.
 pub(crate) struct Clues<'a> {
@@ -38,6 +39,28 @@ pub(crate) fn choose_made<'a>(
                 .filter(|last| labelled.len() == 1 || number(last).is_some())
         })
         .or_else(|| only_one(live, offers))
+}
+
+/// `photo_x7Kq2Zp.png` has another suffix in each run, which its label may or may not show.
+fn copy_of<'a>(recorded: &str, live: &LiveValue, offers: &'a [Offer]) -> Option<&'a Offer> {
+    fn around_suffix(name: &str) -> Option<(&str, &str)> {
+        let (stem, ending) = name.split_once('.')?;
+        let (start, suffix) = stem.rsplit_once('_')?;
+        let is_random = suffix.len() >= 6
+            && suffix.bytes().all(|byte| byte.is_ascii_alphanumeric())
+            && !is_number(suffix);
+        is_random.then_some((start, ending))
+    }
+    let original = around_suffix(recorded).filter(|_| may_vary(recorded))?;
+    let is_copy = |offer: &&Offer| {
+        around_suffix(&offer.value) == Some(original)
+            || offer.value.split_once('.') == Some(original)
+    };
+    let copies = distinct(offers.iter().filter(is_copy));
+    copies
+        .get(live.position as usize)
+        .or(copies.last())
+        .copied()
 }
 
 fn only_new<'a>(offers: &'a [Offer], before: &[Offer]) -> Option<&'a Offer> {
@@ -89,6 +112,11 @@ pub(crate) fn choose<'a>(
             .or(offers.first());
     };
     let is_recorded = |offer: &&Offer| offer.value == recorded;
+    if !offers.iter().any(|offer| offer.value == recorded)
+        && let Some(copy) = copy_of(recorded, live, offers)
+    {
+        return Some(copy);
+    }
     // A list of another length has lost or gained something, so a position in it means nothing.
     (labelled.iter().copied().find(is_recorded))
         .or(by_position.filter(|_| labelled.len() == live.others as usize + 1))

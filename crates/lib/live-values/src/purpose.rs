@@ -308,7 +308,11 @@ impl Visit {
         let brought = header(&request.headers, "cookie")
             .into_iter()
             .flat_map(cookies);
-        header(&request.headers, "authorization").is_some()
+        // `Basic` before a form may be only the gate of a staging site.
+        let is_json =
+            matches!(&request.body, Some(Body::Text(text)) if text.starts_with(['{', '[']));
+        header(&request.headers, "authorization")
+            .is_some_and(|value| is_json || !value.starts_with("Basic "))
             || (!self.was_asked_for_password
                 && brought.into_iter().any(|(name, _)| is_session_cookie(name)))
     }

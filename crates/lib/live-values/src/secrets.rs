@@ -62,7 +62,7 @@ pub enum Origin {
     Given(Placeholder),
     /// This value, which was made up for that placeholder.
     MadeUp(Placeholder, String),
-    /// A value that the application will refuse.
+    /// A value that the application will refuse. For a new secret, it must be too short to be valid.
     Wrong { is_new: bool },
 }
 
@@ -80,11 +80,16 @@ impl SecretOrigins {
 
     /// Takes those secrets as given that the user has a line for.
     pub fn with_lines(mut self, has_line: impl Fn(&Placeholder) -> bool) -> Self {
-        for origin in self.0.values_mut() {
-            if let Origin::MadeUp(secret, _) = origin
-                && has_line(secret)
-            {
-                *origin = Origin::Given(secret.clone());
+        for (own, origin) in &mut self.0 {
+            let Origin::MadeUp(first, _) = &*origin else {
+                continue;
+            };
+            let given = [first, own]
+                .into_iter()
+                .find(|secret| has_line(secret))
+                .cloned();
+            if let Some(secret) = given {
+                *origin = Origin::Given(secret);
             }
         }
         self
@@ -132,6 +137,14 @@ impl SecretPlan {
             let origin = origins.get(&secret).or(origins.get(&first)).cloned();
             let origin = origin.unwrap_or_else(|| self.make_up(&session.id, first));
             origins.insert(secret, origin);
+        }
+        for (request, purpose) in session.requests.iter().zip(&purposes) {
+            if matches!(purpose, Purpose::SetsPassword { .. }) {
+                visit_request(request, |_, field| {
+                    let wrong = Placeholder::whole(field.value).filter(|it| it.role == Role::Wrong);
+                    origins.extend(wrong.map(|wrong| (wrong, Origin::Wrong { is_new: true })));
+                });
+            }
         }
         if session.links.uses.is_none() {
             self.follow_accounts(session, &purposes, &mut origins);

@@ -97,7 +97,9 @@ impl Listed {
             occurrence,
             host: None,
             is_only_needed: outline.is_only_needed(),
-            may_have_secrets: text.contains("secret") || text.contains("\"base64\""),
+            may_have_secrets: text.contains("secret")
+                || text.contains("wrong")
+                || text.contains("\"base64\""),
             write_method: outline.write_method().map(Box::from),
             writes: writes
                 .map(|(place, _)| outline.links.number_of(place))

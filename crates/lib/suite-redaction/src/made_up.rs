@@ -4,10 +4,12 @@ use crate::values::card_check;
 use crate::{Placeholder, Role, words};
 
 /// Numbers that payment services publish for tests. No bank honours them.
-#[rustfmt::skip]
-const TEST_CARDS: [&str; 6] = [
-    "4242424242424242", "5555555555554444", "4111111111111111", "4012888888881881", "5105105105105100",
+
+const TEST_CARDS: [&str; 4] = [
+    "4242424242424242",
+    "5105105105105100",
     "4000056655665556",
+    "5200828282828210",
 ];
 
 /// What form a secret has, going by its placeholder.

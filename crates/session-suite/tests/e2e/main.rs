@@ -23,6 +23,8 @@ mod formats;
 mod lattice;
 mod layers;
 #[cfg(feature = "default")]
+mod needs;
+#[cfg(feature = "default")]
 mod nightly;
 #[cfg(feature = "default")]
 mod nightly_makefile;

@@ -5,6 +5,7 @@ use lattice_picture::Objects;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
+use serde_json::value::RawValue;
 use suite_records::{Line, Text};
 
 use crate::text::{self, Count};
@@ -28,6 +29,8 @@ pub(crate) struct Group {
     pub requests: Count,
     /// The sessions that say why they were chosen.
     pub chosen: Count,
+    /// The sessions that are there only because others need them, and their requests. They count in nothing else.
+    pub needed: (Count, Count),
     /// The sessions and requests before `ctx` dropped any.
     pub sessions_in: Count,
     pub requests_in: Count,
@@ -90,7 +93,8 @@ pub(super) struct Head<'a> {
     #[serde(borrow)]
     pub id: Text<'a>,
     requests: Vec<IgnoredAny>,
-    pub why: Option<IgnoredAny>,
+    #[serde(borrow)]
+    pub why: Option<&'a RawValue>,
 }
 
 /// What is needed of a listed session. Headers and bodies never reach a report.
@@ -164,6 +168,11 @@ impl Group {
         Ok(())
     }
 
+    pub(super) fn add_needed(&mut self, head: &Head) {
+        self.needed.0.add(1);
+        self.needed.1.add(head.requests.len() as u64);
+    }
+
     /// Lists a chosen row of a bare context.
     pub(super) fn add_chosen_row(&mut self, name: &str, attributes: &[Text], why: Value) {
         if let Some(room) = self.room() {
@@ -187,6 +196,8 @@ impl Group {
         self.sessions.add(other.sessions.0);
         self.requests.add(other.requests.0);
         self.chosen.add(other.chosen.0);
+        self.needed.0.add(other.needed.0.0);
+        self.needed.1.add(other.needed.1.0);
         self.sessions_in.add(other.sessions_in.0);
         self.requests_in.add(other.requests_in.0);
         self.has_own_rules |= other.has_own_rules;

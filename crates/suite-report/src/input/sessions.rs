@@ -8,10 +8,11 @@ use foldhash::HashSet;
 use serde::Deserialize;
 use serde_json::Value;
 use sessions_to_context::Rules;
-use suite_records::{Close, Concept, Line, Open, Text};
+use suite_records::{Close, Concept, Line, Open, Text, is_only_needed};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::group::{Group, Head};
+use crate::text::Count;
 
 const CTX: &str = "sessions-to-context";
 const LATTICE: &str = "context-to-lattice";
@@ -91,6 +92,8 @@ pub(super) struct SessionStream {
     depth: usize,
     /// What is inside those.
     framed: Group,
+    /// The sessions and requests that `ctx` gave rows. It passes on others too, if they may be needed.
+    rowed: (Count, Count),
     suite: Group,
     traffic: Group,
     /// Whether concepts stand in for rows, which a script has filtered out.
@@ -100,6 +103,15 @@ pub(super) struct SessionStream {
 impl SessionStream {
     pub(super) fn session(&mut self, line: &Line) -> Result<()> {
         let head: Head = line.parse()?;
+        if head.why.is_some_and(is_only_needed) {
+            let group = if self.depth > 0 {
+                &mut self.framed
+            } else {
+                &mut self.suite
+            };
+            group.add_needed(&head);
+            return Ok(());
+        }
         if self.depth > 0 {
             return self.framed.add_session(&head, line);
         }
@@ -170,9 +182,16 @@ impl SessionStream {
         let count = |name| counts.get(name).and_then(Value::as_u64).unwrap_or(0);
         self.framed.sessions_in.add(count("sessions_in"));
         self.framed.requests_in.add(count("requests_in"));
+        if tool == CTX && counts.contains_key("sessions_in") {
+            self.rowed.0.add(count("sessions"));
+            self.rowed.1.add(count("requests"));
+        }
         self.depth = self.depth.saturating_sub(1);
         if self.depth == 0 {
-            let group = take(&mut self.framed);
+            let (mut group, rowed) = (take(&mut self.framed), take(&mut self.rowed));
+            if rowed.0.any() && rowed.0 < group.sessions {
+                (group.sessions, group.requests) = rowed;
+            }
             let all_chosen = group.sessions.any() && group.chosen == group.sessions;
             groups.add(
                 if all_chosen {

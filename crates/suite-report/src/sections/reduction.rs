@@ -60,6 +60,16 @@ impl Reduction {
             is_suite: true,
             ..stage("Suite", suite.size(), suite.requests)
         }));
+        let needed = suite
+            .map(|suite| suite.needed)
+            .filter(|(sessions, _)| sessions.any());
+        stages.extend(needed.map(|(sessions, requests)| {
+            stage(
+                "Added because the suite needs their data",
+                sessions,
+                requests,
+            )
+        }));
         let (added, displaced) = (Count::from(inputs.added.len()), Count(inputs.displaced));
         let update = (added.any() || displaced.any()).then(|| {
             format!(
@@ -85,7 +95,12 @@ impl Reduction {
     }
 
     pub(crate) fn notice(&self) -> Notice {
-        let (all, last) = (&self.stages[0], &self.stages[self.stages.len() - 1]);
+        let all = &self.stages[0];
+        let last = self
+            .stages
+            .iter()
+            .find(|stage| stage.is_suite)
+            .unwrap_or(all);
         let size = all.sessions.of(self.nouns.session);
         let (headline, detail) = if self.has_traffic && self.has_suite {
             let requests = match (last.requests, self.share_of_requests(last)) {

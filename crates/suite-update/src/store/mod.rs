@@ -15,8 +15,7 @@ pub use self::read::{Contents, Records};
 
 /// "SSui", in the file's header.
 const APPLICATION_ID: i32 = 0x5353_7569;
-const FIRST_FORMAT: i32 = 1;
-const FORMAT_WITH_NEEDS: i32 = 2;
+const FORMAT_VERSION: i32 = 1;
 /// How long to wait for another run that has the store.
 const PATIENCE: Duration = Duration::from_secs(3600);
 const NOT_OURS: &str = "it is not a store of suite-update, and was left as it is";
@@ -90,8 +89,8 @@ impl Store {
         ensure!(id == i64::from(APPLICATION_ID), NOT_OURS);
         let version = self.pragma("user_version")?;
         ensure!(
-            version <= i64::from(FORMAT_WITH_NEEDS),
-            "it has format {version}, and this release reads up to {FORMAT_WITH_NEEDS}: use a newer release"
+            version <= i64::from(FORMAT_VERSION),
+            "it has format {version}, and this release reads up to {FORMAT_VERSION}: use a newer release"
         );
         Ok(true)
     }

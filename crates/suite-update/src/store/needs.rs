@@ -1,10 +1,10 @@
-//! The tables of format 2, which a store gets with its first session that needs another or is needed.
+//! The tables that a store gets with its first session that needs another or is needed.
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 use rusqlite::{OptionalExtension, params};
 
-use super::{FORMAT_WITH_NEEDS, Store};
+use super::Store;
 
 const TABLES: &str = "
 CREATE TABLE needing (id TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
@@ -13,14 +13,12 @@ CREATE TABLE needed (id TEXT NOT NULL UNIQUE, awaited INTEGER NOT NULL, record T
 
 impl Store {
     pub fn has_needs(&self) -> Result<bool> {
-        Ok(self.pragma("user_version")? >= FORMAT_WITH_NEEDS.into())
+        Ok(self.connection.table_exists(None, "needed")?)
     }
 
     pub fn set_up_needs(&self) -> Result<()> {
         if !self.has_needs()? {
             self.connection.execute_batch(TABLES)?;
-            self.connection
-                .pragma_update(None, "user_version", FORMAT_WITH_NEEDS)?;
         }
         Ok(())
     }

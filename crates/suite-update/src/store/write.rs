@@ -5,7 +5,7 @@ use lattice_reduce::{Entry, Totals};
 use rusqlite::params;
 use suite_records::Place;
 
-use super::{APPLICATION_ID, FIRST_FORMAT, Store};
+use super::{APPLICATION_ID, FORMAT_VERSION, Store};
 use crate::Depth;
 use crate::settings::Settings;
 
@@ -22,7 +22,7 @@ impl Store {
     pub fn set_up(&self, settings: &Settings) -> Result<()> {
         let connection = &self.connection;
         connection.pragma_update(None, "application_id", APPLICATION_ID)?;
-        connection.pragma_update(None, "user_version", FIRST_FORMAT)?;
+        connection.pragma_update(None, "user_version", FORMAT_VERSION)?;
         connection.execute_batch(TABLES)?;
         let k = match settings.depth {
             Depth::Levels(k) => Some(k),

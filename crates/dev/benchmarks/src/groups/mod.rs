@@ -1,5 +1,6 @@
 //! One module a group of benchmarks.
 
+mod capture;
 mod cover;
 mod diff;
 mod formats;
@@ -26,6 +27,7 @@ pub const ALL: &[Group] = &[
     ("log-shapes", log_shapes::run),
     ("pipe-shapes", pipe_shapes::run),
     ("large-bodies", large_bodies::run),
+    ("capture", capture::run),
     ("large-log", large_log::run),
     ("formats", formats::run),
     ("cover", cover::run),

@@ -2,6 +2,7 @@
 
 mod cookbook;
 mod flows;
+mod needs;
 mod secrets;
 mod state;
 
@@ -15,6 +16,8 @@ struct Recording {
     shell: Shell,
     /// What the recorded traffic ordered.
     orders: Vec<String>,
+    /// All that it wrote.
+    writes: Vec<String>,
 }
 
 impl Recording {
@@ -28,7 +31,11 @@ impl Recording {
         shell.write("secrets", bookstore::secrets());
         shell.ok("log2sess capture > sessions");
         let orders = shop.new_orders().unwrap();
-        Self { shell, orders }
+        Self {
+            shell,
+            orders,
+            writes: shop.writes().unwrap(),
+        }
     }
 
     /// A shop that has seen nothing, with its data in the folder `name`.

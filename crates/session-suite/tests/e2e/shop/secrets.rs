@@ -66,15 +66,20 @@ fn each_account_gets_its_own_password_and_a_wrong_one_is_no_success() {
 
 #[test]
 fn a_missing_secret_is_named_before_anything_is_sent() {
-    let recording = Recording::of(|url| pursue(url, "dan", PASSWORD, &["register", "buy"]));
-    recording
-        .shell
-        .write("secrets", format!("password={PASSWORD}\n"));
+    let recording = Recording::of(|url| {
+        pursue(url, "dan", PASSWORD, &["register", "buy"])?;
+        pursue(url, "ada", PASSWORD, &["login"])
+    });
+    recording.shell.write("secrets", "");
     let shop = recording.fresh_shop("fresh");
     let replay = recording.replay(&shop, "sessions");
 
     assert_eq!(replay.status, 2);
-    assert!(replay.stderr.contains("card_number"), "{}", replay.stderr);
+    assert!(
+        replay.stderr.contains("missing: password (for ada)."),
+        "{}",
+        replay.stderr
+    );
     let query = "SELECT name FROM accounts WHERE name = 'dan'";
     assert!(shop.select(query).unwrap().is_empty());
 }
