@@ -6,7 +6,7 @@ use lattice_reduce::{Entry, Needs, Suite, Table};
 use session_needs::{Graph, Kept};
 use suite_records::Place;
 
-use crate::store::{Contents, Store};
+use crate::store::Store;
 
 /// Keeps what the sessions in `kept` need, and drops what none needs any more. `stored` are the
 /// store's own sessions before this batch.
@@ -70,7 +70,7 @@ pub fn keep_needed(store: &Store, batch: &Table, kept: &[&Entry], stored: &[&Ent
 }
 
 /// What a suite from the store needs.
-pub fn needs_of<'a>(store: &'a Store, contents: &'a Contents, suite: &Suite) -> Result<Needs<'a>> {
+pub fn needs_of<'a>(store: &'a Store, suite: &Suite<'a>) -> Result<Needs<'a>> {
     let needing = || {
         suite
             .members()
@@ -78,7 +78,7 @@ pub fn needs_of<'a>(store: &'a Store, contents: &'a Contents, suite: &Suite) -> 
             .map(|member| member.entry)
             .filter(|entry| entry.needs > 0)
     };
-    let in_store = places(contents.entries.iter().filter(|entry| entry.needs > 0));
+    let in_store = places(needing());
     let mut needs = Needs::new(Graph::new(move |id, record| {
         read(store, &in_store, id, record)
     }));

@@ -172,7 +172,7 @@ impl Update {
         let (settings, contents) = current(store, fresh, report).with_context(trouble)?;
         let suite = suite(&contents, &settings, self.depth.unwrap_or(settings.depth));
         report.kept = suite.totals();
-        let mut needs = needs_of(store, &contents, &suite).with_context(trouble)?;
+        let mut needs = needs_of(store, &suite).with_context(trouble)?;
         report.needs = describe_needs(&needs, &suite);
         let mut records = store.records().with_context(trouble)?;
         if self.as_context {

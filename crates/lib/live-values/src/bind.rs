@@ -7,8 +7,9 @@ use suite_redaction::{Placeholder, Role, cookies, split_credentials};
 
 use crate::affinity::{Affinity, Source, Use, affinity};
 use crate::fields::{OWN_TARGET, each_field, is_token_name, name_of};
-use crate::refusal::{is_password, stand_ins};
+use crate::refusal::is_password;
 use crate::shape::{may_be_token, may_vary, path_shape};
+use crate::stand_ins::stand_ins;
 use crate::{Activity, Addresses, REFERER};
 
 /// How many of the latest offers of one value are weighed.
@@ -75,15 +76,15 @@ fn bind(entries: &mut [Capture]) -> Vec<Vec<Use>> {
 }
 
 fn uses_of(entry: &Capture) -> Vec<Use> {
-    let tags: HashMap<&str, &String> = entry
+    let tags: HashMap<&str, &str> = entry
         .fields
         .iter()
-        .map(|(address, tag)| (address.as_str(), tag))
+        .map(|(address, tag)| (address.as_str(), tag.as_str()))
         .collect();
     let mut uses = Vec::new();
     each_field(&entry.request, |address, field, value| {
         if let Some(&tag) = tags.get(address.as_str()) {
-            uses.push(Use::new(address, field, value, tag.clone()));
+            uses.push(Use::new(address, field, value, tag.to_owned()));
         }
     });
     uses

@@ -116,7 +116,9 @@ impl Capturer {
         suite_redaction::drop_client_headers(&mut capture.request.headers);
         if self.keep.secrets {
             each_field(&capture.request, |address, _, value| {
-                capture.fields.push((address, self.key.tag(value)));
+                capture
+                    .fields
+                    .push((address.into(), self.key.tag(value).into()));
             });
         } else {
             let mut learnt = self.learnt.lock().unwrap_or_else(PoisonError::into_inner);
@@ -140,7 +142,9 @@ impl Capturer {
             let Some((hash, is_memorable)) = sent.remove(&address) else {
                 return;
             };
-            capture.fields.push((address, Key::tag_of(hash)));
+            capture
+                .fields
+                .push((address.into(), Key::tag_of(hash).into()));
             let Some(secret) = Placeholder::whole(value).filter(Placeholder::is_secret) else {
                 return;
             };
@@ -188,7 +192,8 @@ impl Capturer {
             let distinct = offers
                 .iter()
                 .filter(|offer| offers.len() == 1 || seen.insert((&offer.value, offer.label)));
-            let hashed = distinct.map(|offer| Offered(self.key.tag(&offer.value), offer.label));
+            let hashed =
+                distinct.map(|offer| Offered(self.key.tag(&offer.value).into(), offer.label));
             (place.clone(), hashed.collect())
         });
         hashed.collect()

@@ -43,6 +43,7 @@ mod script;
 mod secrets;
 mod selector;
 mod shape;
+mod stand_ins;
 
 pub use activity::{Activity, activity_of_logged};
 pub use bind::{requests_and_activity, requests_of};

@@ -1,5 +1,6 @@
 use std::collections::BTreeMap;
 
+use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
 use crate::Request;
@@ -35,7 +36,7 @@ pub struct Capture {
     pub cookies_set: Vec<(String, String)>,
     /// The address of each field of the request, and the keyed hash of its value as sent.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub fields: Vec<(String, String)>,
+    pub fields: Vec<(CompactString, CompactString)>,
     /// What the response offered, by place.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub offers: BTreeMap<String, Vec<Offered>>,
@@ -49,4 +50,4 @@ pub struct Capture {
 
 /// The keyed hash of a value, and its label as in [`crate::LiveValue`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Offered(pub String, pub u16);
+pub struct Offered(pub CompactString, pub u16);

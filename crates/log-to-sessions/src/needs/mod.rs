@@ -11,13 +11,14 @@ use live_values::Activity;
 use serde::{Deserialize, Serialize};
 use session_needs::{Ledger, Link, MAX_KEYS, Step};
 use suite_cli::grouped;
-use suite_records::{Place, Setup, Spool};
+use suite_records::{Links, Place, Setup, Spool, map_in_order, map_sized_in_order};
 
 use crate::sort::{Key, Sorted, Sorter};
 use crate::{Limits, Summary};
 use links::{Ids, Note, links_of};
 
 const MAX_BYTES_IN_MEMORY: usize = 4 << 20;
+const STEP_BATCH_BYTES: usize = 128 << 10;
 
 /// What a thread prepares of some sessions, besides their records.
 #[derive(Default)]
@@ -129,41 +130,57 @@ impl Linker {
         }
         let places = ledger.into_places();
         let mut notes = notes.finish()?.into_cursor()?;
-        let (mut session, mut bytes) = (0, Vec::new());
-        for (records, heads) in self.batches {
+        let mut next = 0;
+        let batches = self.batches.into_iter().map(|(records, heads)| {
             let heads: Vec<Head> = postcard::from_bytes(&self.heads.record(heads)?)?;
-            let records = self.records.record(records)?;
-            let mut records = &records[..];
+            let mut sessions = Vec::with_capacity(heads.len());
             for head in heads {
-                bytes.clear();
-                while notes.peek() == Some(key_of(session)) {
-                    notes.pop_into(&mut bytes)?;
+                let mut own_notes = Vec::new();
+                while notes.peek() == Some(key_of(next)) {
+                    notes.pop_into(&mut own_notes)?;
                 }
-                let mut links = links_of(session, decoded::<Note>(&bytes), &self.ids, &places)?;
-                links.uses.take_if(|uses| uses.is_empty() && !head.writes);
-                let setup = head
-                    .setup
-                    .into_iter()
-                    .map(|(request, until)| Setup { request, until });
-                links.setup = (links.needed_by > 0).then(|| setup.collect());
-                summary.needing += u64::from(!links.needs.is_empty());
-                let record = records
-                    .split_off(..head.record_bytes as usize)
-                    .context("internal error")?;
-                match &serde_json::to_vec(&links)?[..] {
-                    b"{}" => out.write_all(record)?,
-                    links => [
-                        &record[..record.len() - b"}\n".len()],
-                        b",",
-                        &links[1..],
-                        b"\n",
-                    ]
-                    .iter()
-                    .try_for_each(|piece| out.write_all(piece))?,
-                }
-                session += 1;
+                sessions.push((next, head, own_notes));
+                next += 1;
             }
+            Ok((records, sessions))
+        });
+        let finish = |(records, sessions): (Place, Vec<(u32, Head, Vec<u8>)>)| {
+            let records = self.records.record(records)?;
+            let (mut rest, mut needing) = (&records[..], 0);
+            let mut finished = Vec::with_capacity(records.len() * 3 / 2);
+            for (session, head, notes) in sessions {
+                let links = links_of(session, decoded(&notes), &self.ids, &places)?;
+                needing += u64::from(!links.needs.is_empty());
+                let record = rest.split_off(..head.record_bytes as usize);
+                head.finish(record.context("internal error")?, links, &mut finished)?;
+            }
+            Ok((finished, needing))
+        };
+        let bytes = |(records, _): &(Place, _)| records.length as usize;
+        map_sized_in_order(batches, bytes, finish, |(finished, needing)| {
+            summary.needing += needing;
+            Ok(out.write_all(&finished)?)
+        })
+    }
+}
+
+impl Head {
+    /// Appends the record with its links.
+    fn finish(self, record: &[u8], mut links: Links, out: &mut Vec<u8>) -> Result<()> {
+        links.uses.take_if(|uses| uses.is_empty() && !self.writes);
+        let setup = self
+            .setup
+            .into_iter()
+            .map(|(request, until)| Setup { request, until });
+        links.setup = (links.needed_by > 0).then(|| setup.collect());
+        out.extend_from_slice(&record[..record.len() - b"}\n".len()]);
+        let start = out.len();
+        serde_json::to_writer(&mut *out, &links)?;
+        match &out[start..] {
+            b"{}" => drop(out.remove(start)),
+            _ => out[start] = b',',
         }
+        out.push(b'\n');
         Ok(())
     }
 }
@@ -196,17 +213,36 @@ fn read_steps(
     mut visit: impl FnMut(u32, &mut Vec<Link>) -> Result<()>,
 ) -> Result<()> {
     let mut cursor = steps.into_cursor()?;
-    let (mut bytes, mut links) = (Vec::new(), Vec::new());
-    while let Some(Key { tie, .. }) = cursor.peek() {
-        bytes.clear();
-        cursor.pop_into(&mut bytes)?;
-        for step in decoded::<Step>(&bytes) {
-            links.clear();
-            ledger.read(tie as u32, &step?, &mut links);
-            visit(tie as u32, &mut links)?;
+    // Each batch has the steps' bytes, and for each run of them its session and its end.
+    let mut next_batch = || {
+        let (mut bytes, mut runs) = (Vec::new(), Vec::new());
+        while let Some(Key { tie, .. }) = cursor.peek().filter(|_| bytes.len() < STEP_BATCH_BYTES) {
+            cursor.pop_into(&mut bytes)?;
+            runs.push((tie as u32, bytes.len()));
         }
-    }
-    Ok(())
+        Ok((!runs.is_empty()).then_some((bytes, runs)))
+    };
+    let decode = |(bytes, runs): (Vec<u8>, Vec<(u32, usize)>)| {
+        let (mut steps, mut start) = (Vec::with_capacity(runs.len()), 0);
+        for (session, end) in runs {
+            for step in decoded::<Step>(&bytes[std::mem::replace(&mut start, end)..end]) {
+                steps.push((session, step?));
+            }
+        }
+        Ok(steps)
+    };
+    let mut links = Vec::new();
+    map_in_order(
+        std::iter::from_fn(|| next_batch().transpose()),
+        decode,
+        |steps| {
+            steps.into_iter().try_for_each(|(session, step)| {
+                links.clear();
+                ledger.read(session, &step, &mut links);
+                visit(session, &mut links)
+            })
+        },
+    )
 }
 
 fn note_links(session: u32, links: &mut Vec<Link>, notes: &mut Sorter) -> Result<()> {

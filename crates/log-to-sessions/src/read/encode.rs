@@ -137,6 +137,8 @@ impl Encoder<'_> {
             Some(capture) => {
                 if has_large_body(capture) {
                     filed = Some(self.dictionary.file(capture)?);
+                } else if let Some(line) = sighting.capture_line {
+                    self.detail.extend_from_slice(line.as_bytes());
                 } else {
                     serde_json::to_writer(&mut self.detail, capture)?;
                 }

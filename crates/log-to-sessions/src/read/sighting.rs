@@ -15,6 +15,8 @@ pub struct Sighting<'a> {
     pub client: &'a str,
     /// If there is one, the hit's client is a keyed hash, and the cookies are in here.
     pub capture: Option<&'a Capture>,
+    /// The capture's own line, unless that holds the address.
+    pub capture_line: Option<&'a str>,
 }
 
 impl Sighting<'_> {
@@ -40,6 +42,7 @@ pub fn read_line(
             hit,
             client: hit.client,
             capture: None,
+            capture_line: None,
         },
         Entry::Capture(text) => {
             let place = || format!("{source}: line {}", line.number);
@@ -54,6 +57,7 @@ pub fn read_line(
                 hit: &captured,
                 client: &client,
                 capture: Some(&capture),
+                capture_line: client.is_empty().then_some(text.trim()),
             }
         }
         Entry::Skipped(_) | Entry::Rejected => return Ok(()),

@@ -1,5 +1,8 @@
 //! The hashes that things are known by, and the kinds that tell order 7 from book 7.
 
+use std::cell::RefCell;
+
+use foldhash::HashMap;
 use session_needs::{Key, key};
 use suite_records::Capture;
 use suite_redaction::{Hints, is_made_up_email, words};
@@ -27,6 +30,7 @@ const FILE: u64 = 1;
 const STEM: u64 = 3;
 /// The kind of all revisions, whose numbers are not those of their things.
 const VERSION: Key = 2;
+pub(super) const MAX_NAMES_REMEMBERED: usize = 1 << 14;
 
 pub(super) fn text_key(text: &str) -> Key {
     xxh3_64(text.as_bytes())
@@ -126,9 +130,20 @@ pub(super) fn without_page_ending(name: &str) -> &str {
 
 /// The kind of thing that a name speaks of: `post` for `blog_post_id`, `posts` and `createPost`.
 pub(super) fn kind_in(name: &str) -> Option<Key> {
-    let words = kinds_in(without_page_ending(name));
-    let kind = words.iter().rfind(|word| !VERBS.contains(&word.as_str()));
-    kind.map(|kind| text_key(kind))
+    thread_local! {
+        /// An application has few such names, and each request repeats them.
+        static KINDS: RefCell<HashMap<Key, Option<Key>>> = RefCell::default();
+    }
+    KINDS.with_borrow_mut(|kinds| {
+        if kinds.len() == MAX_NAMES_REMEMBERED {
+            kinds.clear();
+        }
+        *kinds.entry(text_key(name)).or_insert_with(|| {
+            let words = kinds_in(without_page_ending(name));
+            let kind = words.iter().rfind(|word| !VERBS.contains(&word.as_str()));
+            kind.map(|kind| text_key(kind))
+        })
+    })
 }
 
 /// What kind of thing an id is.

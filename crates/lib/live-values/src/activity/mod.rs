@@ -85,7 +85,7 @@ pub fn activity_of_logged(host: Option<String>, requests: Vec<Request>) -> Activ
             let place = format!("location:{path}>{}", field.address);
             entries[next - 1]
                 .offers
-                .insert(place, vec![Offered(field.tag.clone(), 0)]);
+                .insert(place, vec![Offered(field.tag.as_str().into(), 0)]);
         }
     }
     Activity::of(&entries, &uses)

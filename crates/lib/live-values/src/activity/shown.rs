@@ -8,11 +8,9 @@ use suite_records::{Capture, Offered};
 use suite_redaction::{Sensitivity, is_secret_name, sensitivity};
 
 use super::Sent;
-use super::keys::{Kinds, kind_at_end, text_key};
+use super::keys::{Kinds, MAX_NAMES_REMEMBERED, kind_at_end, text_key};
 use crate::fields::name_of;
 use crate::shape::{is_id_name, label};
-
-const MAX_PLACES_REMEMBERED: usize = 1 << 14;
 
 /// What a place's name says of its values.
 #[derive(Clone)]
@@ -89,7 +87,7 @@ impl<'a> Showings<'a> {
         MEANINGS.with_borrow_mut(|meanings| {
             for (place, offered) in &sent.entry.offers {
                 if !meanings.contains_key(place.as_str()) {
-                    if meanings.len() == MAX_PLACES_REMEMBERED {
+                    if meanings.len() == MAX_NAMES_REMEMBERED {
                         meanings.clear();
                     }
                     meanings.insert(place.as_str().into(), Meaning::of(place));

@@ -159,7 +159,7 @@ fn a_store_drops_a_needed_session_with_the_last_that_needs_it() {
         |rows: &str| recording.sessions(&format!("{rows} | ctx | suite-update --store store -k 0"));
     assert_eq!(reasons(&update("cat sessions")), ["needed", "use-case"]);
     assert_eq!(reasons(&update("true")), ["needed", "use-case"]);
-    let larger = r#"tail -n 1 sessions | jq -c '{type, id: "new", requests: (.requests + [{method: "GET", target: "/more"}])}'"#;
+    let larger = r#"jq -sc '{type: "session", id: "new", host: .[0].host, requests: ([.[].requests[] | {method, target, body: (.body | select(tostring | test("Two") | not))}] + [{method: "GET", target: "/more"}])}' sessions"#;
     assert_eq!(reasons(&update(larger)), ["use-case"]);
     assert_eq!(
         recording.0.run("grep -c title=Two store").stdout.trim(),
@@ -182,7 +182,8 @@ fn the_report_and_the_exports_tell_needs_apart() {
     let shell = &recording.0;
     shell.ok("ctx sessions | lattice | tee lattice | reduce -k 0 > suite; suite-report lattice suite -o page.html");
     shell.ok("grep -q '2 sessions reduced to 1' page.html; grep -q 'needs their data' page.html");
-    let exported = shell.ok("suite-export --to hurl --out tests suite; cat tests/*.hurl");
+    // As if the editor had come by a bookmark, and not by the list.
+    let exported = shell.ok("jq -c 'del(.requests[3]?.live)' suite | suite-export --to hurl --out tests; cat tests/*.hurl");
     assert!(
         exported.stderr.contains("1 value not live"),
         "{}",

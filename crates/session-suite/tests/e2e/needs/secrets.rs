@@ -33,6 +33,7 @@ fn the_given_password_goes_to_logins_alone() {
             r#"{"user":"crane","password":"third-pass-3"}"#,
         );
     });
+
     let (notes, ran) = recording.replay("cat sessions", "");
     let with_given = notes
         .mock
