@@ -13,7 +13,7 @@ type Source = (String, LiveValue);
 /// What all sessions of a run share.
 #[derive(Default)]
 pub struct Made {
-    /// For each session that runs, the places that any session takes a value from.
+    /// For each session, the places that any session takes a value from.
     wanted: HashMap<String, HashSet<LiveValue>>,
     values: Mutex<HashMap<Source, String>>,
 }
@@ -41,10 +41,6 @@ impl Made {
             for (session, value) in uses.filter_map(|it| source_of(&listed.id, it)) {
                 wanted.entry(session).or_default().insert(value);
             }
-        }
-        if !wanted.is_empty() {
-            let running: HashSet<&str> = sessions.iter().map(|listed| &*listed.id).collect();
-            wanted.retain(|session, _| running.contains(session.as_str()));
         }
         Self {
             wanted,
@@ -91,7 +87,7 @@ impl Made {
         }
     }
 
-    /// The fields of a request that name something which a session of this run makes, each with its value so far.
+    /// The fields of a request that name something which a session makes, each with its value so far.
     pub fn values_for(&self, id: &str, links: &Links, index: usize) -> Found {
         let (uses, number) = (links.uses(), links.number_of(index));
         let own = uses[uses.partition_point(|it| it.request < number)..].iter();

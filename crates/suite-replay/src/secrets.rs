@@ -89,7 +89,15 @@ impl Secrets {
         let serves_logins = placeholder.is_password()
             && !is_another_password(name)
             && !name.contains(char::is_numeric);
-        let own = account.iter().map(|account| format!("{name}:{account}"));
+        // Whatever its field is called, a password that is set must be the one that logs in.
+        let sets_login = placeholder.is_password() && !is_another_password(name);
+        let names = [Some(name.as_str()), sets_login.then_some("password")];
+        let own = (account.iter()).flat_map(|account| {
+            names
+                .iter()
+                .flatten()
+                .map(move |name| format!("{name}:{account}"))
+        });
         let mut lines = own
             .chain((!serves_logins).then(|| name.clone()))
             .chain(card_line(placeholder).map(str::to_owned));

@@ -5,10 +5,11 @@ use request_fields::rewrite_request;
 use suite_records::{Capture, LiveValue, Offered, Request};
 use suite_redaction::{Placeholder, Role, cookies, split_credentials};
 
+use crate::activity::link_to_the_same;
 use crate::affinity::{Affinity, Source, Use, affinity};
 use crate::fields::{OWN_TARGET, each_field, is_token_name, name_of};
 use crate::refusal::is_password;
-use crate::shape::{may_be_token, may_vary, path_shape};
+use crate::shape::{is_number, may_be_token, may_vary, path_shape};
 use crate::stand_ins::stand_ins;
 use crate::{Activity, Addresses, REFERER};
 
@@ -241,6 +242,7 @@ impl<'a> Binder<'a> {
         let (_, &spot) =
             weighed.max_by_key(|(affinity, spot)| (*affinity, spot.index, !spot.listed))?;
         let value = self.describe(field, spot);
+        let value = self.by_title(field, spot, &value).unwrap_or(value);
         if !spot.listed
             || Placeholder::whole(&field.value).is_some()
             || spot.place.starts_with("input:")
@@ -259,6 +261,20 @@ impl<'a> Binder<'a> {
         } else {
             value
         })
+    }
+
+    /// All rows of a list have a button `Delete`, and only the link with a row's title tells which one was meant.
+    fn by_title(&self, field: &Use, spot: Spot, value: &LiveValue) -> Option<LiveValue> {
+        if value.others == 0 || value.new_since.is_some() || !is_number(&field.value) {
+            return None;
+        }
+        let spots = self.spots.get(field.tag.as_str())?.iter().rev();
+        spots
+            .skip_while(|other| other.index > spot.index)
+            .take_while(|other| other.index == spot.index)
+            .filter(|other| other.listed && link_to_the_same(spot.place, other.place))
+            .map(|&other| self.describe(field, other))
+            .find(|other| other.others == 0)
     }
 
     fn weigh(&self, field: &Use, path: &str, spot: &Spot) -> Option<Affinity> {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use suite_records::{Kind, Line, Links, Place, Reader, Session, Spool};
 
@@ -13,6 +13,8 @@ use crate::{Graph, Kept, Order, Outline, needed_first};
 
 /// Past this, the sessions wait in a temporary file.
 const MAX_BYTES_IN_MEMORY: usize = 4 << 20;
+/// In a claim, in place of a session's number.
+const ALL_DATA: usize = usize::MAX;
 
 /// What is held in memory of a session.
 pub struct Listed {
@@ -295,14 +297,18 @@ impl Sessions {
             .flatten()
             .for_each(|&number| is_needed[number] = true);
         let any_changes = self.listed.iter().any(|listed| !listed.writes.is_empty());
+        let guessing = self.guessing();
         let runners = self.in_order(order).into_iter().map(|number| {
             let listed = &self.listed[number];
             let mut claims: Vec<_> = (needs[number].iter())
                 .map(|&other| (other, listed.changes_what(&self.listed[other].id)))
                 .collect();
             claims.extend(is_needed[number].then_some((number, true)));
+            let writes = !listed.writes.is_empty();
+            claims.extend((is_unlinked && any_changes).then_some((ALL_DATA, writes)));
             claims.extend(
-                (is_unlinked && any_changes).then_some((usize::MAX, !listed.writes.is_empty())),
+                (writes && !guessing.is_empty())
+                    .then(|| (ALL_DATA, guessing.contains(&*listed.id))),
             );
             Runner {
                 session: number,
@@ -316,6 +322,17 @@ impl Sessions {
             }
         });
         turns(runners.collect())
+    }
+
+    /// The sessions that know what they made only as the new one among its like, so no other may add one meanwhile.
+    fn guessing(&self) -> HashSet<&str> {
+        let mut guessing = HashSet::default();
+        for listed in &self.listed {
+            let uses = listed.links.iter().flat_map(|links| links.uses());
+            let unsure = uses.filter(|it| it.value.as_ref().is_some_and(|value| value.others > 0));
+            guessing.extend(unsure.map(|it| it.session.as_deref().unwrap_or(&listed.id)));
+        }
+        guessing
     }
 
     fn has_times(&self) -> bool {

@@ -197,8 +197,17 @@ impl Kinds {
     }
 }
 
+/// Whether two places are links with one id each, and of one kind.
+pub(crate) fn link_to_the_same(one: &str, other: &str) -> bool {
+    let kind = |place: &str| {
+        let has_one_id = place.starts_with("link:") && place.matches('*').count() == 1;
+        Some(Kinds::of_place(place).filter(|_| has_one_id)?.own)
+    };
+    kind(one).is_some_and(|own| Some(own) == kind(other))
+}
+
 /// The kind in a field's name, or else in the nearest JSON key around it.
-fn kind_around(address: &str, name: &str) -> Option<Key> {
+pub(super) fn kind_around(address: &str, name: &str) -> Option<Key> {
     let pointer = address
         .rsplit('>')
         .next()

@@ -1,21 +1,23 @@
 //! The fields of a request that may name a thing.
 
 use request_fields::Part;
-use session_needs::{Mention, key};
+use session_needs::{Key, Mention, key};
 use suite_records::LiveValue;
 use suite_redaction::{Placeholder, Role, Sensitivity, is_made_up_email, sensitivity, words};
 
 use super::Sent;
-use super::keys::{Kinds, is_file_name, kind_in, without_page_ending};
+use super::keys::{Kinds, is_file_name, kind_around, kind_at_end, kind_in, without_page_ending};
 use crate::REFERER;
 use crate::affinity::{Use, counts_versions};
+use crate::fields::name_of;
 use crate::purpose::Purpose;
-use crate::shape::{is_id_name, is_number, may_vary};
+use crate::shape::{is_id_name, is_number, may_vary, path_shape};
 
 /// A longer value is content.
 pub(super) const MAX_NAME_BYTES: usize = 200;
 /// A request about more things than this is about the first ones.
 const MAX_MENTIONS: usize = 200;
+const MAX_REQUESTS_BACK: usize = 20;
 
 impl Sent<'_> {
     pub(super) fn mentions(&self) -> Vec<Mention> {
@@ -115,6 +117,10 @@ impl Sent<'_> {
             mention.keys = mention.kinds.iter().map(|&kind| key(tag, kind)).collect();
             mention.path_key = kinds.of_path().map(|kind| key(tag, kind));
             mention.outer_keys = kinds.outer.iter().map(|&kind| key(tag, kind)).collect();
+            let borrowed = self.borrowed_kind(field);
+            mention
+                .outer_keys
+                .extend(borrowed.map(|kind| key(tag, kind)));
             mention
                 .outer_keys
                 .extend(field.is_distinctive.then_some(tag));
@@ -140,6 +146,33 @@ impl Sent<'_> {
         let may_change = is_id || field.value.contains('-');
         mention.field = may_change.then(|| field.address.clone());
         (!mention.keys.is_empty()).then_some(mention)
+    }
+
+    /// A bare `id` in a write is of the kind of the latest path or JSON answer that had its value.
+    fn borrowed_kind(&self, field: &Use) -> Option<Key> {
+        if !self.action.writes
+            || field.part == Part::Path
+            || kind_around(&field.address, &field.key).is_some()
+        {
+            return None;
+        }
+        let (entries, uses) = self.earlier;
+        let mut recent = entries.iter().zip(uses).rev().take(MAX_REQUESTS_BACK);
+        recent.find_map(|(entry, fields)| {
+            let path = || path_shape(&entry.request.target);
+            if let Some(same) = fields
+                .iter()
+                .find(|other| other.part == Part::Path && other.tag == field.tag)
+            {
+                return Some(Kinds::of_field(&path(), &same.address, &same.key).own);
+            }
+            let (place, _) = entry.offers.iter().find(|(place, offered)| {
+                place.starts_with("json:")
+                    && offered.iter().any(|it| it.0 == field.tag)
+                    && is_id_name(name_of(place))
+            })?;
+            Some(Kinds::of_place(place).map_or_else(|| kind_at_end(&path()), |kinds| kinds.own))
+        })
     }
 
     /// Such a form may still carry the id of the page that it stood on.

@@ -19,6 +19,7 @@ use crate::refusal::follower;
 use crate::secrets::made_up_secrets;
 use crate::shape::{may_vary, path_shape};
 use change::Action;
+pub(crate) use keys::link_to_the_same;
 use keys::{Keys, is_static_file, text_key};
 use shown::Showings;
 
@@ -39,6 +40,9 @@ pub struct Activity {
 struct Sent<'a> {
     entry: &'a Capture,
     fields: &'a [Use],
+    /// The session's requests before it, and their fields.
+    earlier: (&'a [Capture], &'a [Vec<Use>]),
+
     /// The shape of its path.
     path: String,
     purpose: Purpose,
@@ -113,6 +117,7 @@ impl Activity {
             let sent = Sent {
                 entry,
                 fields: &uses[index],
+                earlier: (&entries[..index], &uses[..index]),
                 action: Action::of(request, &uses[index], &path, purposes[index]),
                 path,
                 purpose: purposes[index],

@@ -5,6 +5,7 @@ mod keeping;
 mod notes;
 mod order;
 mod secrets;
+mod shifted;
 mod visits;
 
 use serde_json::Value;

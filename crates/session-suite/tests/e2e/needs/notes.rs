@@ -133,6 +133,32 @@ impl Data {
                     .map(|(id, note)| format!("<a href=/notes/{id}>{}</a>", note.title));
                 response(200, &[HTML], links.collect::<String>())
             }
+            (false, ["rows"]) => {
+                let row = |(id, note): (&u32, &Note)| {
+                    format!(
+                        "<a href=/notes/{id}>{}</a><form method=post action=/notes/{id}/delete><button>Delete</button></form>",
+                        note.title
+                    )
+                };
+                response(200, &[HTML], self.notes.iter().map(row).collect::<String>())
+            }
+            (false, ["api", "notes"]) => {
+                let items = Vec::from_iter(self.notes.keys().map(|id| format!(r#"{{"id":{id}}}"#)));
+                response(
+                    200,
+                    &["Content-Type: application/json"],
+                    format!("[{}]", items.join(",")),
+                )
+            }
+            (true, ["star"]) => {
+                let digits = request
+                    .text()
+                    .rsplit('\n')
+                    .next()
+                    .unwrap()
+                    .replace(|c: char| !c.is_ascii_digit(), "");
+                self.on_note(digits.parse().unwrap(), Some("star"))
+            }
             (_, ["notes", id, action @ ..]) => {
                 self.on_note(id.parse().unwrap_or(0), action.first().copied())
             }
