@@ -154,9 +154,8 @@ mod tests {
                 .map(|_| {
                     (100..103)
                         .filter_map(|data| {
-                            random
-                                .random_bool(0.3)
-                                .then(|| (data, random.random_bool(0.5)))
+                            let writes = random.random_bool(0.5);
+                            random.random_bool(0.3).then_some((data, writes))
                         })
                         .collect()
                 })

@@ -4,7 +4,6 @@ use crate::values::card_check;
 use crate::{Placeholder, Role, words};
 
 /// Numbers that payment services publish for tests. No bank honours them.
-
 const TEST_CARDS: [&str; 4] = [
     "4242424242424242",
     "5105105105105100",

@@ -161,10 +161,9 @@ fn a_store_drops_a_needed_session_with_the_last_that_needs_it() {
     assert_eq!(reasons(&update("true")), ["needed", "use-case"]);
     let larger = r#"jq -sc '{type: "session", id: "new", host: .[0].host, requests: ([.[].requests[] | {method, target, body: (.body | select(tostring | test("Two") | not))}] + [{method: "GET", target: "/more"}])}' sessions"#;
     assert_eq!(reasons(&update(larger)), ["use-case"]);
-    assert_eq!(
-        recording.0.run("grep -c title=Two store").stdout.trim(),
-        "0"
-    );
+    let store = rusqlite::Connection::open(recording.0.path("store")).unwrap();
+    let needed = store.query_row("SELECT count(*) FROM needed", [], |row| row.get(0));
+    assert_eq!(needed, Ok(0));
 }
 
 #[test]

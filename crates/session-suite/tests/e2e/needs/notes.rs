@@ -55,7 +55,7 @@ impl Notes {
         let new = data
             .notes
             .range(4..)
-            .map(|(_, note)| [&[note.title.clone()], &note.history[..]].concat());
+            .map(|(_, note)| [std::slice::from_ref(&note.title), &note.history].concat());
         new.map(|words| words.join(", ")).collect()
     }
 
