@@ -102,6 +102,8 @@ pub struct Change {
     pub uploads: Vec<Key>,
     pub creates: bool,
     pub removes: bool,
+    /// Whether it saves an empty text.
+    pub empties: bool,
 }
 
 /// A title, a slug or a file's name that a write brings along.

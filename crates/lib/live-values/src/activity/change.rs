@@ -1,8 +1,8 @@
 //! What a request does, and what a write may make.
 
-use request_fields::{Part, graphql_operation, visit_request};
+use request_fields::{Part, Syntax, graphql_operation, visit_request};
 use session_needs::{Account, Change, Key, Mention, Name, key};
-use suite_records::Request;
+use suite_records::{Body, Request, header};
 use suite_redaction::{Sensitivity, looks_like_token, sensitivity, words};
 
 use super::Sent;
@@ -167,6 +167,7 @@ impl Sent<'_> {
             creates,
             removes: request.write_method() == Some("DELETE")
                 || self.action.has_word(&REMOVING_WORDS),
+            empties: saves_no_text(request),
             ..Change::default()
         };
         let typed_words = self.read_typed(&mut change);
@@ -290,4 +291,23 @@ impl Sent<'_> {
             .of_name(last)
             .filter(|_| is_typed || is_below_the_write())
     }
+}
+
+fn saves_no_text(request: &Request) -> bool {
+    let Some(Body::Text(body)) = &request.body else {
+        return false;
+    };
+    let mut is_empty = false;
+    if let Some(syntax) = Syntax::of_body(header(&request.headers, "content-type"), body.as_bytes())
+    {
+        syntax.scan(body.as_bytes(), |field| {
+            let is_text = || {
+                ["text", "content", "body"]
+                    .iter()
+                    .any(|end| field.key.ends_with(end))
+            };
+            is_empty |= field.value.is_empty() && is_text();
+        });
+    }
+    is_empty
 }

@@ -39,6 +39,14 @@ impl Writes {
         self.latest.remove(&session);
     }
 
+    /// The thing for the new names of a write that made no id.
+    pub fn names_of(&self, write: Write) -> Option<u32> {
+        let recent = self.latest.get(&write.session)?;
+        recent
+            .thing
+            .filter(|_| recent.write == write && recent.made_kinds.is_empty())
+    }
+
     fn waiting(&self, kind: Key) -> impl Iterator<Item = &Recent> {
         self.waiting.get(&kind).into_iter().flatten()
     }

@@ -241,6 +241,13 @@ impl Ledger {
             .source
             .and_then(|source| Some((mention.field.clone()?, source)));
         links.extend(thing.makers.iter().map(|&maker| need(maker, value.take())));
+        // A new slug may hold only once the change is approved.
+        let renamed = thing.name_of.filter(|&named| self.things.remembers(named));
+        let latest = renamed.and_then(|named| self.things.get(named).latest_change(None));
+        links.extend(latest.map(|write| need(write, None)));
+        if mention.is_subject && step.change.is_some() {
+            links.extend(thing.emptied_or_refilled.map(|write| need(write, None)));
+        }
         let was_missing =
             || (mention.keys.iter()).any(|&own| self.things.has_seen(key(own, MISSING)));
         // What is older than the input is there in any case, unless something shows that a change mattered.
@@ -248,7 +255,7 @@ impl Ledger {
             || (!mention.is_word
                 && mention.is_subject
                 && step.change.is_some()
-                && !self.habits.may_come_first(step.action))
+                && (thing.is_renamed || !self.habits.may_come_first(step.action)))
             || was_missing();
         if needs_changes {
             let repeated = self.habits.repeats(step.action).then_some(step.action);
@@ -296,6 +303,14 @@ impl Ledger {
                 .note_change(action, action_before, thing.makers.is_empty());
             thing.change(here, action, self.habits.repeats(action));
             thing.is_removed = change.removes;
+            if std::mem::replace(&mut thing.is_empty, change.empties) || change.empties {
+                thing.emptied_or_refilled = Some(here);
+            }
+            let may_rename = !mention.is_word && change.kinds.is_empty();
+            if let Some(names) = self.writes.names_of(here).filter(|_| may_rename) {
+                thing.is_renamed = true;
+                self.things.get_mut(names).name_of = Some(number);
+            }
         }
     }
 

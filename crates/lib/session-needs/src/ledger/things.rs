@@ -29,6 +29,12 @@ pub(super) struct Thing {
     changes: Vec<(Key, Write)>,
     /// With its action.
     pub last_change: Option<(Key, Write)>,
+    /// For a name that a change brought along, the thing that has it since.
+    pub name_of: Option<u32>,
+    pub is_renamed: bool,
+    /// The latest write that did either. A wiki takes an empty page for none.
+    pub emptied_or_refilled: Option<Write>,
+    pub is_empty: bool,
     pub is_removed: bool,
     pub may_be_file: bool,
 }

@@ -154,3 +154,28 @@ fn a_log_with_bodies_has_needs_too() {
     let (notes, _) = recording.replay("cat sessions", &format!("--session {}", recording.id(1)));
     assert_eq!(notes.written(), ["Logged, edit"]);
 }
+
+#[test]
+fn the_new_slug_of_an_old_note_needs_the_changes_since_the_renaming() {
+    let application = Mock::answering(|_| response(204, &[], ""));
+    let recording = Recording::on(&application, |recorder| {
+        Visitor::new(recorder, 1).post("/notes/2/edit", "title=Harbour+Festival");
+        Visitor::new(recorder, 2).post("/notes/2/publish", "sure=yes");
+        Visitor::new(recorder, 3).get("/read/harbour-festival");
+    });
+    assert_eq!(recording.needs(), [vec![], vec![0], vec![0, 1]]);
+}
+
+#[test]
+fn an_edit_of_an_old_page_needs_the_one_that_filled_it_again() {
+    let application = Mock::answering(|_| response(204, &[], ""));
+    let recording = Recording::on(&application, |recorder| {
+        for (number, text) in (1..).zip(["one", "two", "", "three", "four", "five"]) {
+            Visitor::new(recorder, number).post("/pages/7/edit", &format!("text={text}"));
+        }
+    });
+    assert_eq!(
+        recording.needs(),
+        [vec![], vec![], vec![], vec![2], vec![3], vec![3]]
+    );
+}
