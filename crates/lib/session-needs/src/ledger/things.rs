@@ -10,6 +10,7 @@ use crate::Key;
 
 /// Past this many keys of things, the older half of the things is forgotten.
 pub const MAX_KEYS: usize = 800_000;
+const LATE_KEYS: usize = 1 << 15;
 const FILTER_BITS_A_KEY: u64 = 64;
 const LEAST_FILTER_BITS: u64 = 1 << 20;
 const MOST_FILTER_BITS: u64 = 1 << 28;
@@ -65,6 +66,8 @@ pub(super) struct Things {
     /// The number of the first that is remembered.
     first: u32,
     seen: BloomFilter,
+    /// Most keys come again and again, and the filter is too large for the processor's cache.
+    seen_lately: Box<[Key]>,
 }
 
 impl Things {
@@ -75,6 +78,7 @@ impl Things {
             things: VecDeque::new(),
             first: 0,
             seen: BloomFilter::with_num_bits(bits as usize).seed(&0).hashes(4),
+            seen_lately: vec![0; LATE_KEYS].into(),
         }
     }
 
@@ -83,6 +87,7 @@ impl Things {
         self.things.clear();
         self.first = 0;
         self.seen.clear();
+        self.seen_lately.fill(0);
     }
 
     pub fn has_forgotten(&self) -> bool {
@@ -91,12 +96,14 @@ impl Things {
 
     #[inline]
     pub fn see(&mut self, key: Key) {
-        self.seen.insert_hash(key);
+        if std::mem::replace(&mut self.seen_lately[key as usize % LATE_KEYS], key) != key {
+            self.seen.insert_hash(key);
+        }
     }
 
     #[inline]
     pub fn has_seen(&self, key: Key) -> bool {
-        self.seen.contains_hash(key)
+        self.seen_lately[key as usize % LATE_KEYS] == key || self.seen.contains_hash(key)
     }
 
     /// Whether a new thing could have this key.
