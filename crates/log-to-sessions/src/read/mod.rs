@@ -7,6 +7,7 @@ mod intake;
 mod recording;
 mod redact;
 mod sighting;
+mod signs;
 mod tallies;
 mod tokens;
 
@@ -26,10 +27,11 @@ use crate::event::events;
 use crate::sort::{Key, Sorter};
 use crate::{Log, Settings, Summary};
 use encode::{Encoded, Encoders};
-pub use identity::{Identifier, bare_host};
+pub use identity::Identifier;
 pub use intake::{Fingerprint, Intake};
 use recording::Recordings;
 pub use sighting::{Sighting, read_line};
+pub use signs::bare_host;
 pub use tallies::{Counts, LogName, Tallies, Turn};
 
 /// Chunks of a recording are encoded as they are read, since their order matters.
