@@ -597,8 +597,10 @@ class Check:
     def awkward(self, seed: int) -> int:
         rng = random.Random(seed)
         sessions = [awkward_session(rng, number) for number in range(30)]
+        # Sessions that overlapped would take turns in a replay, which no export does.
         for number, session in enumerate(sessions):
-            session["requests"][0]["time"] = f"2025-03-10T09:{number:02}:00Z"
+            for request in session["requests"]:
+                request["time"] = f"2025-03-10T09:{number:02}:00Z"
         suite = "".join(json.dumps(session) + "\n" for session in sessions)
         _, hurl_status, sent = self.both("awkward requests", suite, [])
         self.expect(
