@@ -155,7 +155,7 @@ pub(super) struct Kinds {
 }
 
 impl Kinds {
-    fn only(own: Key) -> Self {
+    pub fn only(own: Key) -> Self {
         Self {
             own,
             outer: Vec::new(),

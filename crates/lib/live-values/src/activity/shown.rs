@@ -45,7 +45,9 @@ impl Meaning {
             _ => 0,
         };
         (holds_ids && place != "header:etag").then(|| Self {
-            kinds: Kinds::of_place(place),
+            // A page's scripts number their own widgets, which are not of the page's kind.
+            kinds: Kinds::of_place(place)
+                .or_else(|| (sort == "script").then(|| Kinds::only(text_key(place)))),
             untitled,
             is_slug: name == "slug" && !detail.contains('*'),
         })

@@ -179,3 +179,29 @@ fn an_edit_of_an_old_page_needs_the_one_that_filled_it_again() {
         [vec![], vec![], vec![], vec![2], vec![3], vec![3]]
     );
 }
+
+#[test]
+fn a_number_in_a_script_does_not_make_a_later_id_old() {
+    let application = Mock::answering(|request| match request.head.starts_with("POST /notes ") {
+        true => response(303, &["Location: /notes"], ""),
+        false => {
+            let link = if request.header("cookie").is_empty() {
+                ""
+            } else {
+                "<a href=/notes/8>Tea</a>"
+            };
+            let page = format!(
+                r#"<script>start([{{"_id": 7}}, {{"_id": 8}}])</script><a href=/notes/1>Old</a>{link}"#
+            );
+            response(200, &["Content-Type: text/html"], page)
+        }
+    });
+    let recording = Recording::on(&application, |recorder| {
+        Visitor::new(recorder, 1).get("/notes");
+        let mut writer = Visitor::new(recorder, 2);
+        writer.headers.push("Cookie: theme=dark".to_owned());
+        writer.post("/notes", "title=Tea");
+        Visitor::new(recorder, 3).get("/notes/8");
+    });
+    assert_eq!(recording.needs(), [vec![], vec![], vec![1]]);
+}
