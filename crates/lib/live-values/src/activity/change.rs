@@ -142,14 +142,10 @@ impl Sent<'_> {
                 live.field == field.address && !live.listed && live.place.starts_with("input:")
             })
         };
-        let ids = self.fields.iter().filter(|field| {
-            !matches!(field.part, Part::Path | Part::Header)
-                && field.value.len() <= 64
-                && may_vary(&field.value)
-        });
         let sent = self.fields.iter().filter(|field| {
             field.part != Part::Header && field.value.len() <= 64 && may_vary(&field.value)
         });
+        let ids = sent.clone().filter(|field| field.part != Part::Path);
         let mut change = Change {
             sent: sent
                 .map(|field| self.keys.of_tag(&field.tag))
